@@ -1,0 +1,31 @@
+"""Describes the C extension to cffi. setup.py runs this from the project's root."""
+
+import sys
+from pathlib import Path
+
+from cffi import FFI
+
+CORE = Path("csrc")
+
+if sys.platform == "win32":
+    compile_flags, link_flags = ["/O2", "/std:c11"], []
+else:
+    compile_flags = ["-O2", "-g0", "-std=c11", "-Wall", "-Wextra", "-pthread"]
+    # Only the kernels ask for fused multiply-adds: R's random numbers must round as R's do.
+    compile_flags += ["-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden"]
+    link_flags = ["-pthread", "-lm"]
+
+header = (CORE / "enpath.h").read_text(encoding="utf-8")
+
+builder = FFI()
+builder.cdef("\n".join(line for line in header.splitlines() if not line.startswith("#")))
+builder.set_source(
+    "enpath_py._core._native",
+    '#include "enpath.h"',
+    sources=sorted(path.as_posix() for path in CORE.rglob("*.c")),
+    depends=sorted(path.as_posix() for path in CORE.rglob("*.h")),
+    include_dirs=[CORE.as_posix()],
+    extra_compile_args=compile_flags,
+    extra_link_args=link_flags,
+    py_limited_api=True,
+)

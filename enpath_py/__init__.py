@@ -1,0 +1,1 @@
+"""R's glmnet for Python: the same digits, several times faster, and no need for R."""

@@ -1,0 +1,1 @@
+"""Cross-checks against a live R, through rpy2."""

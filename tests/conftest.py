@@ -1,0 +1,16 @@
+import os
+
+import pytest
+
+from enpath_py.bridge.session import RUnavailableError, rinterface
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("live") is None:
+        return
+    try:
+        rinterface()
+    except RUnavailableError as error:
+        if os.environ.get("ENPATH_REQUIRE_R"):
+            raise
+        pytest.skip(f"live test needs R with glmnet: {error}")
