@@ -1,0 +1,49 @@
+"""The core's random number generator. Callers check the arguments."""
+
+import threading
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._native import ffi, lib
+
+_POINTERS = {np.float64: ffi.typeof("double[]"), np.int64: ffi.typeof("int64_t[]")}
+
+
+def _pointer(array: NDArray[Any]) -> Any:
+    return ffi.from_buffer(_POINTERS[array.dtype.type], np.ascontiguousarray(array))
+
+
+class Generator:
+    """One generator state. The core runs without the GIL, so each call holds a lock."""
+
+    def __init__(self, seed: int, rounding: bool) -> None:
+        self._lock = threading.Lock()
+        self._state = ffi.new("enp_stream *")
+        lib.enp_stream_seed(self._state, seed % 2**32, rounding)
+
+    def renew_lock(self) -> None:
+        """For a forked child, where the thread that held the lock no longer exists."""
+        self._lock = threading.Lock()
+
+    def uniform(self, count: int) -> NDArray[np.float64]:
+        return self._fill(np.empty(count), lib.enp_draw_uniform)
+
+    def normal(self, count: int) -> NDArray[np.float64]:
+        return self._fill(np.empty(count), lib.enp_draw_normal)
+
+    def positions(
+        self, population: int, count: int, replace: bool, weights: NDArray[np.float64] | None
+    ) -> NDArray[np.int64]:
+        out = np.empty(count, dtype=np.int64)
+        if weights is None:
+            return self._fill(out, lib.enp_sample, population, replace)
+        return self._fill(out, lib.enp_sample_weighted, population, _pointer(weights), replace)
+
+    def _fill(self, out: NDArray[Any], draw: Any, *parameters: Any) -> NDArray[Any]:
+        with self._lock:
+            status = draw(self._state, *parameters, len(out), _pointer(out))
+        if status == lib.ENP_NO_MEMORY:
+            raise MemoryError("not enough memory to draw this sample")
+        return out

@@ -1,0 +1,56 @@
+"""Checks of numeric arguments, with R's conventions."""
+
+import math
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def truncated(name: str, value: Any, lowest: int, highest: int = 2**52) -> int:
+    """A number with its fraction dropped, as R reads a count or a seed."""
+    if type(value) is not int and not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+    if not lowest <= float(value) < highest + 1:
+        raise ValueError(f"{name} must lie between {lowest} and {highest}, but is {value}")
+    return math.trunc(float(value))
+
+
+def draw_count(n: Any) -> int:
+    """R's `n`: a count, or a vector whose length is the count."""
+    if type(n) is int or isinstance(n, str) or np.size(n) == 1:
+        return truncated("n", n if np.isscalar(n) else np.ravel(n)[0], 0)
+    return int(np.size(n))
+
+
+def flag(name: str, value: Any) -> bool:
+    """True or False. Text such as "FALSE" would otherwise count as true."""
+    if not isinstance(value, int | np.bool_ | np.integer) or value not in (0, 1):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def finite_vector(name: str, values: ArrayLike) -> NDArray[np.float64]:
+    """Finite numbers, flattened by column as R flattens a matrix."""
+    try:
+        vector = np.asarray(values, dtype=np.float64).ravel(order="F")
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"{name} must hold numbers: {error}") from None
+    require_all(name, vector, np.isfinite(vector), "be finite")
+    return vector
+
+
+def recycled(name: str, values: ArrayLike, count: int) -> NDArray[np.float64]:
+    """Finite numbers, repeated or cut to `count`."""
+    vector = finite_vector(name, values)
+    if len(vector) == 0:
+        raise ValueError(f"{name} is empty: give it at least one value")
+    return vector if len(vector) == count else np.tile(vector, -(-count // len(vector)))[:count]
+
+
+def require_all(name: str, values: NDArray[Any], valid: NDArray[np.bool_], rule: str) -> None:
+    """Name the first of `values` that breaks the rule."""
+    if not valid.all():
+        position = int(valid.argmin())
+        raise ValueError(f"{name} must {rule}, but is {values[position]} at position {position}")

@@ -1,0 +1,78 @@
+"""Each call gives R's bits and leaves the stream where R leaves it."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from enpath_py.bridge.values import call, from_r_value
+from enpath_py.r import Stream
+
+pytestmark = pytest.mark.live
+
+DRAW_IN_R = """function(seed, kind, name, ...) {
+    on.exit(RNGkind(sample.kind = "Rejection"))
+    suppressWarnings(set.seed(seed, sample.kind = kind))
+    list(do.call(name, list(...)), runif(2))
+}"""
+
+both_kinds = pytest.mark.parametrize("kind", ["Rejection", "Rounding"])
+
+
+def check(name, *arguments, seed=1, kind="Rejection"):
+    drawn, following = from_r_value(call(DRAW_IN_R, seed, kind, name, *arguments))
+    stream = Stream(seed, kind)
+    assert_array_equal(getattr(stream, name)(*arguments), drawn)
+    assert_array_equal(stream.runif(2), following)
+
+
+@pytest.mark.parametrize("seed", [0, 42, -1, -12345, 2**31 - 1, 1 - 2**31, 7.9, -7.9])
+def test_seeds(seed):
+    check("runif", 700, seed=seed)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        ("runif", 1000, -0.3, 7.1),
+        ("runif", 11, [0, 1, 2], [2, 3.3]),
+        ("runif", 3, 2, 2),
+        ("runif", [5, 5, 5]),
+        ("runif", 0),
+        ("rnorm", 500_000),
+        ("rnorm", 1000.7, 0.1, 3.3),
+        ("rnorm", 11, [0, 1, 2], [0.7, 0]),
+        ("rnorm", 2, np.arange(6).reshape(2, 3)),
+        ("rnorm", [4], 1, 0),
+    ],
+)
+def test_continuous_draws(case):
+    check(*case)
+
+
+@both_kinds
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        *[(n,) for n in (1, 2, 263, 32768, 32769, 65536, 65537)],
+        *[(n, 5000) for n in (10**7, 10**7 + 1, 2**31 - 1, 2**31, 2**32, 2**32 + 1, 4.5e15)],
+        (263, 131.5),
+        (10, 0),
+        (1, 5, True),
+        (1000, 5000, True),
+        (3e9, 100, True),
+        (np.arange(12.0).reshape(3, 4), 7),
+    ],
+)
+def test_equal_probabilities(arguments, kind):
+    check("sample", *arguments, kind=kind)
+
+
+@both_kinds
+@pytest.mark.parametrize("replace", [False, True])
+@pytest.mark.parametrize("n", [1, 2, 7, 200, 201, 260, 3000])
+def test_given_probabilities(n, replace, kind):
+    rng = np.random.default_rng(n)
+    ties = np.append(rng.integers(0, 4, n - 1), 1)
+    for seed, prob in enumerate([rng.random(n), rng.random(n) ** 8, np.ones(n), ties]):
+        for size in (1, 3 * n if replace else np.count_nonzero(prob)):
+            check("sample", n, size, replace, prob, seed=seed, kind=kind)
