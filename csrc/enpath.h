@@ -24,6 +24,14 @@ void enp_stream_seed(enp_stream *stream, uint32_t seed, bool rounding);
 void enp_draw_uniform(enp_stream *stream, int64_t count, double *out);
 void enp_draw_normal(enp_stream *stream, int64_t count, double *out);
 
+/* `trials` (whole numbers) and `chances` hold `count` values each. */
+void enp_draw_binomial(enp_stream *stream, const double *trials, const double *chances,
+                       int64_t count, int64_t *out);
+
+/* One class for each row of `weights`, which is row-major, `count` by `classes`. */
+void enp_draw_classes(enp_stream *stream, const double *weights, int64_t classes, int64_t count,
+                      int64_t *out);
+
 /* Without `replace`, `count` is at most `population`, and at most the number of positive weights.
  * `weights` holds `population` finite, non-negative values with a positive sum. */
 enp_status enp_sample(enp_stream *stream, int64_t population, bool replace, int64_t count,

@@ -33,6 +33,16 @@ class Generator:
     def normal(self, count: int) -> NDArray[np.float64]:
         return self._fill(np.empty(count), lib.enp_draw_normal)
 
+    def binomial(
+        self, trials: NDArray[np.float64], chances: NDArray[np.float64]
+    ) -> NDArray[np.int64]:
+        out = np.empty(len(trials), dtype=np.int64)
+        return self._fill(out, lib.enp_draw_binomial, _pointer(trials), _pointer(chances))
+
+    def classes(self, weights: NDArray[np.float64]) -> NDArray[np.int64]:
+        out = np.empty(len(weights), dtype=np.int64)
+        return self._fill(out, lib.enp_draw_classes, _pointer(weights), weights.shape[1])
+
     def positions(
         self, population: int, count: int, replace: bool, weights: NDArray[np.float64] | None
     ) -> NDArray[np.int64]:

@@ -31,12 +31,27 @@ def flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
-def finite_vector(name: str, values: ArrayLike) -> NDArray[np.float64]:
-    """Finite numbers, flattened by column as R flattens a matrix."""
+def numbers(name: str, values: Any) -> NDArray[np.float64]:
+    """An array of doubles, with NaN for missing values. It may share the caller's memory."""
+    if hasattr(values, "toarray"):
+        raise TypeError(f"{name} is sparse: pass {name}.toarray()")
+    if hasattr(values, "columns"):
+        for position, (column, dtype) in enumerate(values.dtypes.items()):
+            if dtype.kind not in "biuf":
+                numbers(f"column {column!r} of {name}", values.iloc[:, position])
+    elif hasattr(values, "dtype") and values.dtype.kind in "mMc":
+        raise TypeError(f"{name} must hold real numbers, not {values.dtype}")
     try:
-        vector = np.asarray(values, dtype=np.float64).ravel(order="F")
+        if hasattr(values, "iloc"):
+            values = values.astype(np.float64)
+        return np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise TypeError(f"{name} must hold numbers: {error}") from None
+
+
+def finite_vector(name: str, values: ArrayLike) -> NDArray[np.float64]:
+    """Finite numbers, flattened by column as R flattens a matrix."""
+    vector = numbers(name, values).ravel(order="F")
     require_all(name, vector, np.isfinite(vector), "be finite")
     return vector
 
@@ -54,3 +69,15 @@ def require_all(name: str, values: NDArray[Any], valid: NDArray[np.bool_], rule:
     if not valid.all():
         position = int(valid.argmin())
         raise ValueError(f"{name} must {rule}, but is {values[position]} at position {position}")
+
+
+def one_per_column(name: str, values: Any, x: Any, width: int) -> NDArray[np.float64]:
+    """A number for each column of `x`. A Series is matched to a data frame by name."""
+    if hasattr(x, "columns") and hasattr(values, "iloc") and not values.index.equals(x.columns):
+        if absent := [column for column in x.columns if column not in values.index]:
+            raise ValueError(f"{name} has no value for column {absent[0]!r} of x")
+        values = values.loc[x.columns]
+    vector = numbers(name, values).ravel()
+    if len(vector) != width:
+        raise ValueError(f"{name} has {len(vector)} values, but x has {width} columns")
+    return vector

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._core.random import Generator
-from ._arguments import draw_count, finite_vector, flag, recycled, require_all, truncated
+from ._arguments import draw_count, finite_vector, flag, numbers, recycled, require_all, truncated
 
 SampleKind = Literal["Rejection", "Rounding"]
 
@@ -171,6 +171,65 @@ class Stream:
         centre, spread = recycled("mean", mean, count), recycled("sd", sd, count)
         require_all("sd", spread, spread >= 0, "not be negative")
         return _shifted_and_scaled(self._generator.normal, centre, spread)
+
+    def rbinom(self, n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> NDArray[np.int64]:
+        """Draw binomial counts, as R's ``rbinom`` does.
+
+        Parameters
+        ----------
+        n : int
+            How many. A vector stands for its length.
+        size, prob : float or array_like
+            The numbers of trials (below 2**31 - 1) and the chances of success. Vectors are
+            recycled.
+
+        Returns
+        -------
+        ndarray
+
+        Examples
+        --------
+        >>> from enpath_py import r
+        >>> r.set_seed(1)
+        >>> r.rbinom(5, 1, 0.5)
+        array([0, 0, 1, 1, 0])
+        """
+        count = draw_count(n)
+        trials, chances = recycled("size", size, count), recycled("prob", prob, count)
+        whole = (trials == np.floor(trials)) & (trials >= 0) & (trials < _LARGEST_INTEGER)
+        require_all("size", trials, whole, f"be a whole number from 0 to {_LARGEST_INTEGER - 1}")
+        require_all("prob", chances, (chances >= 0) & (chances <= 1), "lie between 0 and 1")
+        return self._generator.binomial(trials, chances)
+
+    def rmult(self, p: ArrayLike) -> NDArray[np.int64]:
+        """Draw a class for each row of a matrix of probabilities, as glmnet's ``rmult`` does.
+
+        Parameters
+        ----------
+        p : array_like of shape (rows, classes)
+            A row need not sum to 1.
+
+        Returns
+        -------
+        ndarray
+            Classes, counted from 1.
+
+        Examples
+        --------
+        >>> from enpath_py import r
+        >>> r.set_seed(1)
+        >>> r.rmult([[0.2, 0.3, 0.5], [1, 0, 0]])
+        array([3, 1])
+        """
+        weights = numbers("p", p)
+        if weights.ndim != 2:
+            raise ValueError(f"p must be a matrix of rows by classes, not of shape {weights.shape}")
+        smallest, totals = weights.min(axis=1, initial=0), weights.sum(axis=1)
+        require_all("each row of p", smallest, smallest >= 0, "have no missing or negative value")
+        require_all(
+            "each row sum of p", totals, (totals > 0) & (totals < np.inf), "be positive and finite"
+        )
+        return self._generator.classes(weights) + 1
 
     def _after_fork(self) -> None:
         if self._seeded:

@@ -76,3 +76,23 @@ def test_given_probabilities(n, replace, kind):
     for seed, prob in enumerate([rng.random(n), rng.random(n) ** 8, np.ones(n), ties]):
         for size in (1, 3 * n if replace else np.count_nonzero(prob)):
             check("sample", n, size, replace, prob, seed=seed, kind=kind)
+
+
+@pytest.mark.parametrize("prob", [0, 1e-9, 0.001, 0.03, 0.3, 0.5, 0.7, 0.999, 1])
+@pytest.mark.parametrize("size", [0, 1, 7, 59, 60, 100, 200, 1000, 10**5, 10**7, 2**31 - 2])
+def test_binomial(size, prob):
+    check("rbinom", 20_000, size, prob)
+
+
+def test_binomial_with_recycled_parameters():
+    rng = np.random.default_rng(0)
+    check("rbinom", 10**6, np.floor(10 ** rng.uniform(0, 6, 1001)), rng.random(997))
+
+
+@pytest.mark.parametrize("classes", [2, 3, 9])
+def test_classes(classes):
+    rng = np.random.default_rng(classes)
+    p = rng.random((2000, classes)) * (rng.random((2000, classes)) < 0.7)
+    p = p[p.any(axis=1)]
+    check("rmult", p)
+    check("rmult", np.asfortranarray(p / p.sum(axis=1, keepdims=True)))

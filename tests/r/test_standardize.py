@@ -1,0 +1,48 @@
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+from numpy.testing import assert_array_equal
+from pandas.testing import assert_frame_equal, assert_series_equal
+
+from enpath_py.bridge.values import call, from_r_value
+from enpath_py.r import scale, scaling
+
+
+@pytest.mark.live
+@pytest.mark.parametrize("center", [True, False, [1.0, 2, 3, 4]])
+@pytest.mark.parametrize("spread", [True, False, [2.0, 3, 5, 7]])
+def test_matches_r(center, spread):
+    x = np.random.default_rng(0).normal(size=(50, 4)) * [1, 1e-3, 0, 5] + [0, 1e6, 0.1, 0]
+    x[3, 3] = np.nan
+    assert_array_equal(scale(x, center, spread), from_r_value(call("scale", x, center, spread)))
+
+
+def test_new_data_is_matched_by_name():
+    train = pd.DataFrame({"a": [1, 2, 3], "b": pd.array([10, None, 10 + 4], dtype="Int64")})
+    found = scaling(train)
+    assert found.center.to_dict() == {"a": 2, "b": 12}
+    new = pd.DataFrame({"b": [12.0], "a": [5.0]}, index=["row"])
+    assert_frame_equal(scale(new, *found), pd.DataFrame({"b": [0.0], "a": [3.0]}, index=["row"]))
+
+
+def test_labels_stay_and_the_input_does_not_change():
+    x = pd.Series([1.0, 2, 3], index=list("abc"), name="x")
+    assert_series_equal(scale(x), x - 2)
+    assert x.tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ((pd.DataFrame({"a": [1], "b": ["u"]}),), TypeError, "column 'b' of x"),
+        ((pd.DataFrame({"day": pd.to_datetime(["2020-01-01"])}),), TypeError, "column 'day'"),
+        ((sp.eye(2),), TypeError, "toarray"),
+        ((np.ones((2, 2, 2)),), ValueError, "vector or a matrix"),
+        ((np.eye(2), [1, 2, 3]), ValueError, "center has 3 values"),
+        ((pd.DataFrame({"a": [1]}), True, pd.Series({"b": 1})), ValueError, "column 'a'"),
+    ],
+)
+def test_bad_arguments(arguments, error, message):
+    with pytest.raises(error, match=message):
+        scale(*arguments)
