@@ -1,5 +1,6 @@
 """The functions of R that surround a glmnet fit, with R's results."""
 
+from .design import model_matrix
 from .standardize import scale, scaling
 from .stream import Stream, shared_stream
 
@@ -10,4 +11,15 @@ rnorm = shared_stream().rnorm
 rbinom = shared_stream().rbinom
 rmult = shared_stream().rmult
 
-__all__ = ["Stream", "rbinom", "rmult", "rnorm", "runif", "sample", "scale", "scaling", "set_seed"]
+__all__ = [
+    "Stream",
+    "model_matrix",
+    "rbinom",
+    "rmult",
+    "rnorm",
+    "runif",
+    "sample",
+    "scale",
+    "scaling",
+    "set_seed",
+]
