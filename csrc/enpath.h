@@ -4,11 +4,186 @@
 #define ENPATH_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* ---- Status ------------------------------------------------------------------------------- */
 
-typedef enum { ENP_OK, ENP_NO_MEMORY } enp_status;
+typedef enum {
+    ENP_OK,
+    /* The path is cut short, and the points before the failure are returned. */
+    ENP_MAXIT,
+    ENP_PMAX,
+    ENP_SATURATED,    /* every fitted probability is 0 or 1 */
+    ENP_NO_CURVATURE, /* a working weight that must be positive is not */
+    /* Nothing is returned. */
+    ENP_NO_MEMORY,
+    ENP_CANCELLED,    /* a callback asked to stop */
+    ENP_OUT_OF_RANGE, /* a column's variance is not a finite, normal number */
+    ENP_NO_COLUMNS,
+    ENP_CONSTANT_RESPONSE,
+    ENP_NO_LAMBDA_MAX, /* no penalised column has a gradient */
+    ENP_DIVERGED
+} enp_status;
+
+/* ---- How a call runs ---------------------------------------------------------------------- */
+
+typedef enum { ENP_SCALAR, ENP_PORTABLE, ENP_AVX2, ENP_AVX512 } enp_kernel_set;
+
+bool enp_kernels_available(enp_kernel_set set);
+
+typedef struct {
+    void *(*allocate)(size_t bytes); /* both NULL for malloc and free */
+    void (*release)(void *block);
+} enp_allocator;
+
+typedef struct {
+    int32_t threads; /* results do not depend on this */
+    enp_kernel_set kernels;
+    void *dsyrk, *dgemm; /* single-threaded Fortran BLAS, or NULL to use the kernels */
+    /* Called on the calling thread about every 50 ms. Returning true cancels. May be NULL. */
+    bool (*poll)(void *handle, int32_t points_done);
+    void *handle;
+    enp_allocator allocator;
+} enp_runtime;
+
+/* ---- The design: x with its weights, centres and scales ----------------------------------- */
+
+/* Borrowed, and never written, for as long as a design made from it is open. */
+typedef struct {
+    int32_t rows, columns;
+    const double *values;
+    int64_t row_stride, column_stride; /* dense: in entries */
+    const int64_t *column_starts;      /* sparse: columns + 1 of them; NULL if dense */
+    const int32_t *row_indices;        /* sparse: increasing within a column */
+} enp_matrix;
+
+typedef enum {
+    ENP_UNCENTRED,
+    ENP_CENTRED,
+    ENP_CENTRED_ONCE /* a subset keeps the centres of the whole */
+} enp_centring;
+
+typedef struct {
+    enp_matrix x;
+    const double *weights; /* rows, non-negative, borrowed; NULL for equal weights */
+    enp_centring centring;
+    bool standardize;
+    bool drop_weightless; /* treat rows of weight 0 as absent */
+    bool keep_constant;   /* a constant column that is not centred or scaled stays usable */
+    /* Least-squares responses, target_count by rows, borrowed. They live here so that subsets
+     * can get their products with x without reading it again. */
+    int32_t target_count;
+    const double *targets;
+} enp_data;
+
+/* Any number of fits may share a design, from any threads. */
+typedef struct enp_design enp_design;
+
+enp_status enp_design_open(const enp_data *data, const enp_runtime *runtime, enp_design **design);
+
+/* The same data without some rows. `whole` comes from enp_design_open and must outlive it.
+ * Arrays over rows keep their full length; the rows left out are ignored. */
+enp_status enp_design_without(enp_design *whole, const int32_t *rows, int32_t count,
+                              const enp_runtime *runtime, enp_design **design);
+
+void enp_design_close(enp_design *design);
+
+/* ---- A path ------------------------------------------------------------------------------- */
+
+typedef enum {
+    ENP_GAUSSIAN,  /* the design's one target, scaled to unit variance along with lambda */
+    ENP_MGAUSSIAN, /* the design's targets; with one, this is the textbook elastic net */
+    ENP_BINOMIAL,
+    ENP_POISSON,
+    ENP_MULTINOMIAL,
+    ENP_GROUPED_MULTINOMIAL,
+    ENP_COX,
+    ENP_CUSTOM
+} enp_family;
+
+typedef enum { ENP_BRESLOW, ENP_EFRON, ENP_BRESLOW_4_1 } enp_cox_method;
+
+/* Event times are numbered in order, one stratum after another. Row i is at risk at the times
+ * from enter[i] up to, but not including, leave[i]. Its own event is at time leave[i] - 1. */
+typedef struct {
+    enp_cox_method method;
+    int32_t strata;
+    const int32_t *first_time;              /* strata + 1; the last is the number of times */
+    const int32_t *stratum, *enter, *leave; /* rows */
+    double score_floor; /* a row whose working weight is no larger has its score dropped */
+} enp_risk_sets;
+
+/* A family that the caller evaluates, with weights that sum to 1. Arrays have one entry a row.
+ * The callbacks return false to cancel. */
+typedef struct {
+    void *handle;
+    bool (*reweight)(void *handle, const double *eta, double *weight, double *score);
+    bool (*deviance)(void *handle, const double *eta, double *deviance, bool *valid);
+    const double *start_eta;   /* where the first solve starts, offset included */
+    const double *start_score; /* the score that sets lambda max */
+    double null_deviance;
+} enp_custom_family;
+
+typedef struct {
+    enp_family family;
+    int32_t channels;       /* classes or responses; 1 for the other families */
+    const double *response; /* channels by rows: proportions, counts or event flags */
+    const double *offset;   /* channels by rows, or NULL */
+    bool intercept;
+    const enp_risk_sets *risk_sets;
+    const enp_custom_family *custom;
+    /* One entry a column, or NULL for the default. */
+    const double *penalty_factor; /* finite and non-negative */
+    const bool *excluded;
+    const double *lower, *upper; /* both or neither */
+    const double *start;         /* warm start, for least squares with one target */
+} enp_problem;
+
+typedef enum {
+    ENP_GAIN_ABSOLUTE,
+    ENP_GAIN_OF_EXPLAINED,
+    ENP_GAIN_OF_UNEXPLAINED,
+    ENP_GAIN_OVER_WINDOW
+} enp_gain_rule;
+
+/* Names without a comment are glmnet's. */
+typedef struct {
+    double alpha;
+    int32_t nlambda;
+    const double *lambda; /* nlambda decreasing values, or NULL for the automatic sequence */
+    double lambda_step;   /* ratio of each automatic value to the one before */
+    enp_gain_rule gain_rule;
+    double min_gain;
+    double thresh, devmax, eps, big, pmin, exmx, prec, epsnr;
+    int64_t maxit;
+    int32_t dfmax, pmax, mnlam, mxit, mxitnr;
+    bool covariance; /* the gaussian schedule without a strong set */
+    bool modified_newton;
+    bool standardize_response;
+    bool keep_unfinished; /* return the point at which maxit ran out as well */
+    int32_t sharing_fits; /* fits expected on this design, for the cost model */
+} enp_settings;
+
+/* All the arrays lie in order in one block, which starts at `lambda` and is the caller's to
+ * pass to enp_release. It is NULL when no point was fitted. */
+typedef struct {
+    int32_t points, used; /* `used` columns were ever active */
+    int64_t passes;
+    double null_deviance;   /* with the weights as given */
+    bool unconverged;       /* a custom family ran out of mxitnr at some point */
+    double *lambda;         /* points */
+    double *deviance_ratio; /* points */
+    double *intercepts;     /* channels by points */
+    double *coefficients;   /* channels by points by used */
+    int64_t *df;            /* points */
+    int64_t *columns;       /* used, increasing */
+} enp_path;
+
+enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_settings *settings,
+                   const enp_runtime *runtime, enp_path *path);
+
+void enp_release(const enp_allocator *allocator, void *block);
 
 /* ---- R's random numbers ------------------------------------------------------------------- */
 

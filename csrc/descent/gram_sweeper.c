@@ -1,0 +1,185 @@
+/* Passes that keep every gradient current through a Gram matrix, and never read the rows. */
+#include <string.h>
+
+#include "descent/sweeper.h"
+
+typedef struct {
+    sweeper base;
+    gram_scope scope;
+    int32_t size, formed;
+    int64_t width;
+    int32_t *slot;          /* a listed column's place in the matrix */
+    const double **columns; /* by slot; NULL until formed */
+    double *gradient;       /* channels by width */
+    double *totals;         /* <z, weight>, for the intercept */
+    double *movement;
+    double *list_matrix;
+    int64_t list_room;
+    block_move *moves; /* steps not yet applied to the gradient; one a channel */
+} gram_sweep;
+
+static void point_at(gram_sweep *self, const double *matrix) {
+    for (int32_t at = 0; at < self->size; at++) self->columns[at] = matrix + at * self->width;
+    self->formed = self->size;
+}
+
+static void form_of_list(gram_sweep *self) {
+    const quadratic *model = self->base.model;
+    design_user *user = model->user;
+    const int64_t entries = self->width * self->width;
+    if (entries > self->list_room) {
+        self->list_room = entries + entries / 2;
+        self->list_matrix = UNCLEARED(user->ctx, double, self->list_room);
+    }
+    memset(self->list_matrix, 0, (size_t)entries * sizeof(double));
+    cross_request request = {model->weight, model->full, {NULL, 0}, self->list_matrix, self->width};
+    user->design->ops->cross(user, &request);
+    point_at(self, self->list_matrix);
+    if (!model->fixed_weights)
+        user->design->ops->products(user, model->full, model->weight, self->totals);
+    for (int32_t at = 0; at < self->size; at++) {
+        int32_t j = model->full.items[at];
+        self->slot[j] = at;
+        if (model->coords->follow_weights) model->coords->curvature[j] = self->columns[at][at];
+    }
+}
+
+/* Reading x costs as much as many columns, so those most likely to enter next come along. */
+static void form_batch(gram_sweep *self, int32_t needed) {
+    const quadratic *model = self->base.model;
+    design_user *user = model->user;
+    const int32_t room = (int32_t)round_up(MAX(16, self->formed), PADDING);
+    if (self->formed + room > self->size / 2) {
+        point_at(self, design_gram(user));
+        return;
+    }
+    int32_t *batch = NEW(user->ctx, int32_t, room), count = 0;
+    double *matrix = NEW(user->ctx, double, room * self->width);
+    for (int32_t next = needed; next >= 0 && count < room;) {
+        self->columns[next] = matrix + count * self->width;
+        batch[count++] = next;
+        next = -1;
+        double best = -1;
+        for (int32_t at = 0; at < model->eligible.count; at++) {
+            int32_t j = model->eligible.items[at];
+            double urge = fabs(self->gradient[j]) / (model->coords->factor[j] + 1e-300);
+            if (!self->columns[j] && urge > best) best = urge, next = j;
+        }
+    }
+    cross_request request = {model->weight, {NULL, self->size}, {batch, count}, matrix, self->width};
+    user->design->ops->cross(user, &request);
+    self->formed += count;
+}
+
+void gram_form(sweeper *base, gram_scope scope) {
+    gram_sweep *self = (gram_sweep *)base;
+    design_user *user = base->model->user;
+    self->scope = scope;
+    self->size = scope == GRAM_OF_LIST ? base->model->full.count : user->design->p;
+    self->width = round_up(self->size, PADDING);
+    if (scope == GRAM_OF_LIST) form_of_list(self);
+    if (scope == GRAM_OF_ALL) point_at(self, design_gram(user));
+}
+
+int32_t gram_size(const sweeper *base) { return ((const gram_sweep *)base)->size; }
+double *gram_gradient(const sweeper *base) { return ((const gram_sweep *)base)->gradient; }
+
+static int32_t slot_of(const gram_sweep *self, int32_t j) {
+    return self->scope == GRAM_OF_LIST ? self->slot[j] : j;
+}
+
+static void begin(sweeper *base) {
+    gram_sweep *self = (gram_sweep *)base;
+    const quadratic *model = base->model;
+    const enp_design *design = model->user->design;
+    const index_list list = self->scope == GRAM_OF_LIST ? model->full : model->eligible;
+    for (int32_t k = 0; k < model->coords->channels; k++) {
+        design->ops->products(model->user, list, model->residual + k * design->stride, model->amounts);
+        for (int32_t at = 0; at < list.count; at++)
+            self->gradient[k * self->width + slot_of(self, list.items[at])] = model->amounts[at];
+    }
+}
+
+static void apply_moves(gram_sweep *self, int count) {
+    const quadratic *model = self->base.model;
+    context *ctx = model->user->ctx;
+    for (int32_t k = 0; k < model->coords->channels; k++) {
+        block_move *move = &self->moves[k];
+        for (int unused = count; unused < BLOCK; unused++) {
+            move->columns.values[unused] = move->columns.values[0];
+            move->step[unused] = 0;
+        }
+        ctx->kernels->move(move, self->gradient + k * self->width, 0, self->width);
+    }
+    checkpoint(ctx, 2.0 * (double)self->width * model->coords->channels);
+}
+
+ALWAYS_INLINE void pass_as(gram_sweep *self, index_list list, const int32_t channels) {
+    quadratic *model = self->base.model;
+    coordinates *coords = model->coords;
+    int waiting = 0;
+    for (int32_t position = 0; position < list.count; position++) {
+        const int32_t j = list.items[position], slot = slot_of(self, j);
+        for (int32_t k = 0; k < channels; k++) {
+            const block_move *move = &self->moves[k];
+            double gradient = self->gradient[k * self->width + slot];
+            for (int at = 0; at < waiting; at++)
+                gradient += move->step[at] * move->columns.values[at][slot];
+            coords->gradient[k] = gradient;
+        }
+        if (!coordinates_update(coords, channels, j)) continue;
+        if (!self->columns[slot]) form_batch(self, j);
+        for (int32_t k = 0; k < channels; k++) {
+            self->moves[k].columns.values[waiting] = self->columns[slot];
+            self->moves[k].step[waiting] = -coords->step[k];
+        }
+        if (!model->fixed_weights) model->residual_sum[0] -= coords->step[0] * self->totals[slot];
+        if (++waiting < BLOCK) continue;
+        apply_moves(self, waiting);
+        waiting = 0;
+    }
+    if (waiting) apply_moves(self, waiting);
+}
+
+static void pass(sweeper *base, index_list list, bool full) {
+    (void)full;
+    const int32_t channels = base->model->coords->channels;
+    if (channels == 1) pass_as((gram_sweep *)base, list, 1);
+    else pass_as((gram_sweep *)base, list, channels);
+}
+
+static void move_intercept(sweeper *base, double step) {
+    gram_sweep *self = (gram_sweep *)base;
+    base->model->user->ctx->kernels->combine(1, self->gradient, -step, self->totals, self->width,
+                                             self->gradient);
+}
+
+static void settle(sweeper *base) {
+    gram_sweep *self = (gram_sweep *)base;
+    quadratic *model = base->model;
+    context *ctx = model->user->ctx;
+    const int64_t stride = model->user->design->stride;
+    if (!self->movement) self->movement = NEW(ctx, double, stride);
+    for (int32_t k = 0; k < model->coords->channels; k++) {
+        double *residual = model->residual + k * stride;
+        add_unsettled(model, k, self->movement);
+        ctx->kernels->settle(self->movement, model->weight, stride, residual,
+                             model->eta ? model->eta + k * stride : NULL);
+        model->residual_sum[k] = ctx->kernels->sum(residual, stride);
+    }
+}
+
+sweeper *gram_sweeper(quadratic *model) {
+    context *ctx = model->user->ctx;
+    const int64_t width = model->coords->stride;
+    gram_sweep *self = NEW(ctx, gram_sweep, 1);
+    *self = (gram_sweep){
+        .base = {model, begin, pass, move_intercept, settle},
+        .slot = UNCLEARED(ctx, int32_t, width),
+        .columns = NEW(ctx, const double *, width),
+        .gradient = NEW(ctx, double, model->coords->channels * width),
+        .totals = NEW(ctx, double, width),
+        .moves = NEW(ctx, block_move, model->coords->channels),
+    };
+    return &self->base;
+}

@@ -1,0 +1,167 @@
+#include "design/dense.h"
+
+#include <string.h>
+
+#include "support/team.h"
+
+void dense_rows(const enp_matrix *x, const int32_t *rows, int32_t count, index_list columns,
+                int32_t first, int32_t width, double *copy, const double **pointers) {
+    if (x->column_stride == 1 && !columns.items) {
+        for (int32_t i = 0; i < count; i++) pointers[i] = dense_entry(x, rows[i], first);
+        return;
+    }
+    for (int32_t i = 0; i < count; i++) pointers[i] = copy + (int64_t)i * width;
+    for (int32_t at = 0; at < width; at++) {
+        const double *column = dense_entry(x, 0, item_at(columns, first + at));
+        for (int32_t i = 0; i < count; i++)
+            copy[(int64_t)i * width + at] = column[rows[i] * x->row_stride];
+    }
+}
+
+index_list weighted_rows(const enp_design *self, const double *weight, int32_t *rows) {
+    int32_t count = 0;
+    for (int32_t i = 0; i < self->n; i++) {
+        rows[count] = i;
+        count += weight[i] > 0;
+    }
+    return (index_list){rows, count};
+}
+
+row_tiling dense_row_tiling(const enp_design *self) {
+    int32_t count = 1;
+    while (count < MOST_ROW_TILES && self->stride / count >= 900 * (int64_t)(count + 1)) count *= 2;
+    return (row_tiling){count, round_up(divide_up(self->stride, count), PADDING), self->stride};
+}
+
+enum { COPY_ROWS = 2048, COPY_COLUMNS = 64 };
+
+typedef struct {
+    const enp_design *design;
+    index_list columns;
+    double *copies;
+    int64_t spacing;
+    int32_t column_tasks;
+} copying;
+
+static void copy_tile(void *argument, int32_t index, int32_t worker) {
+    (void)worker;
+    const copying *job = argument;
+    const enp_matrix *x = &job->design->data.x;
+    const int64_t top = (int64_t)(index / job->column_tasks) * COPY_ROWS;
+    const int64_t bottom = MIN(top + COPY_ROWS, x->rows), step = x->row_stride;
+    const int32_t first = index % job->column_tasks * COPY_COLUMNS;
+    const int32_t last = MIN(first + COPY_COLUMNS, job->columns.count);
+    /* Across rows, a short band keeps the cache lines that neighbouring columns share. */
+    const int64_t band = step == 1 ? COPY_ROWS : 32;
+    for (int64_t begin = top; begin < bottom; begin += band) {
+        const int64_t end = MIN(begin + band, bottom);
+        for (int32_t at = first; at < last; at++) {
+            const double *from = dense_entry(x, 0, job->columns.items[at]);
+            double *to = job->copies + at * job->spacing;
+            if (step == 1) memcpy(to + begin, from + begin, (size_t)(end - begin) * sizeof *to);
+            else for (int64_t i = begin; i < end; i++) to[i] = from[i * step];
+            if (end == x->rows) memset(to + end, 0, (size_t)(job->spacing - end) * sizeof *to);
+        }
+    }
+}
+
+void dense_cache_columns(design_user *user, index_list columns) {
+    context *ctx = user->ctx;
+    enp_design *whole = user->design->whole;
+    const double **cached = dense_of(whole)->cached;
+    int32_t *missing = scratch_space(user, columns.count * (int64_t)sizeof *missing), count = 0;
+    lock(ctx, &whole->cache_lock);
+    for (int32_t at = 0; at < columns.count; at++)
+        if (!cached[item_at(columns, at)]) missing[count++] = item_at(columns, at);
+    if (count) {
+        /* Columns a whole number of pages apart would compete for the same cache sets. */
+        int64_t spacing = whole->stride + (whole->stride % 256 ? 0 : PADDING);
+        copying job = {whole, {missing, count},
+                       UNCLEARED_IN(ctx, &whole->cache_memory, double, count * spacing), spacing,
+                       (int32_t)divide_up(count, COPY_COLUMNS)};
+        share_tasks(ctx, copy_tile, &job, (int32_t)divide_up(whole->n, COPY_ROWS) * job.column_tasks,
+                    3.0 * count * whole->n);
+        for (int32_t at = 0; at < count; at++) cached[missing[at]] = job.copies + at * spacing;
+    }
+    unlock(ctx);
+}
+
+typedef struct {
+    const enp_design *design;
+    const kernel_table *kernels;
+    index_list columns;
+    const double *in;
+    double *out;
+    int32_t columns_a_task;
+    row_tiling tiling;
+} column_job;
+
+static void product_task(void *argument, int32_t index, int32_t worker) {
+    (void)worker;
+    const column_job *job = argument;
+    const enp_design *self = job->design;
+    int32_t first = index * job->columns_a_task;
+    for (int32_t last = MIN(first + job->columns_a_task, job->columns.count); first < last;) {
+        block columns = dense_block(self, job->columns, first);
+        double sums[BLOCK];
+        job->kernels->products(&columns, job->in, self->stride, sums);
+        for (int k = 0; k < BLOCK && first < last; k++, first++)
+            job->out[first] = sums[k] * self->scale[item_at(job->columns, first)];
+    }
+}
+
+static void dense_products(design_user *user, index_list columns, const double *vector,
+                           double *out) {
+    const enp_design *self = user->design;
+    dense_cache_columns(user, columns);
+    column_job job = {self, user->ctx->kernels, columns, vector, out,
+                      .columns_a_task = (int32_t)round_up(divide_up(8192, self->stride), BLOCK)};
+    share_tasks(user->ctx, product_task, &job,
+                (int32_t)divide_up(columns.count, job.columns_a_task),
+                columns.count * self->column_cost);
+}
+
+static void add_task(void *argument, int32_t tile, int32_t worker) {
+    (void)worker;
+    const column_job *job = argument;
+    for (int32_t first = 0; first < job->columns.count; first += BLOCK) {
+        block_move move = {.columns = dense_block(job->design, job->columns, first)};
+        for (int32_t at = first; at < MIN(first + BLOCK, job->columns.count); at++)
+            move.step[at - first] = job->in[at] * job->design->scale[item_at(job->columns, at)];
+        job->kernels->move(&move, job->out, tile_start(job->tiling, tile),
+                           tile_start(job->tiling, tile + 1));
+    }
+}
+
+static void dense_add(design_user *user, index_list columns, const double *amounts,
+                      double *vector) {
+    const enp_design *self = user->design;
+    dense_cache_columns(user, columns);
+    column_job job = {self, user->ctx->kernels, columns, amounts, vector,
+                      .tiling = dense_row_tiling(self)};
+    pin_tasks(user->ctx, add_task, &job, job.tiling.count, columns.count * self->column_cost);
+}
+
+static void dense_finish(context *ctx, enp_design *self) {
+    for (int32_t k = 0; k < self->data.target_count; k++) {
+        double *product = self->target_product + k * self->padded_p;
+        ctx->kernels->product(product, self->scale, self->padded_p, product);
+    }
+    if (self->whole == self)
+        dense_of(self)->cached = NEW_IN(ctx, &self->memory, const double *, self->p);
+    self->column_cost = 0.45 * self->n + 30;
+    self->pack_cost = 1.0 * self->n;
+    self->pair_cost = self->n / 12.0;
+    self->gram_entries = MAX((double)self->n * self->p, 65536);
+    self->has_cheap_bounds = self->p > self->n && self->p >= 512;
+}
+
+const design_ops dense_ops = {
+    .measure = dense_measure,
+    .finish = dense_finish,
+    .products = dense_products,
+    .bounds = dense_bounds,
+    .add = dense_add,
+    .cross = dense_cross,
+    .derive_gram = dense_derive_gram,
+};

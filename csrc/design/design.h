@@ -1,0 +1,103 @@
+/* The standardised matrix Z, whose column j is (x_j - centre_j) * scale_j, however x is stored. */
+#ifndef ENP_DESIGN_H
+#define ENP_DESIGN_H
+
+#include "support/context.h"
+
+typedef enum {
+    VARIES,
+    FLAT,    /* one value in all the rows of positive weight */
+    CONSTANT /* one value in all the rows */
+} column_shape;
+
+typedef struct {
+    const int32_t *items; /* NULL for 0, 1, 2, ... */
+    int32_t count;
+} index_list;
+
+static inline int32_t item_at(index_list list, int32_t at) {
+    return list.items ? list.items[at] : at;
+}
+
+/* out[b * stride + a] = <z_left[a], weight * z_right[b]>. With no right list it is the left one.
+ * `out` arrives cleared, and padded in both directions. No weight is negative. */
+typedef struct {
+    const double *weight;
+    index_list left, right;
+    double *out;
+    int64_t stride;
+} cross_request;
+
+/* Scratch space that a design keeps for one fit, so that repeated calls do not allocate. */
+typedef struct {
+    void *block;
+    int64_t bytes;
+} scratch;
+
+typedef struct {
+    enp_design *design;
+    context *ctx;
+    scratch space;
+} design_user;
+
+/* Vectors over rows have `stride` entries, and are zero in rows that are padding or left out
+ * (but for the output of `add`, which is arbitrary there). */
+typedef struct {
+    /* Sets mean, variance and shape. */
+    void (*measure)(context *ctx, enp_design *self);
+    /* Once centres and scales are known: sets target_product and the costs. */
+    void (*finish)(context *ctx, enp_design *self);
+    /* out[i] = <z_columns[i], vector> */
+    void (*products)(design_user *user, index_list columns, const double *vector, double *out);
+    /* out[i] >= |<z_columns[i], vector>|, at less cost. Used if `has_cheap_bounds`. */
+    void (*bounds)(design_user *user, index_list columns, const double *vector, double *out);
+    /* vector += sum of amounts[i] * z_columns[i] */
+    void (*add)(design_user *user, index_list columns, const double *amounts, double *vector);
+    void (*cross)(design_user *user, const cross_request *request);
+    /* Fills the Gram matrix of a subset from that of the whole. Used if `gram_is_derived`. */
+    void (*derive_gram)(design_user *user, const double *whole_gram, double *gram);
+} design_ops;
+
+struct enp_design {
+    const design_ops *ops;
+    void *storage;
+    enp_data data;
+    enp_design *whole; /* itself, unless it is a subset */
+    int32_t n, p;
+    int64_t stride, padded_p;
+
+    index_list left_out;
+    bool *included;
+    double *weight; /* sums to 1 */
+    double total_weight;
+
+    double *mean, *variance;
+    uint8_t *shape;
+    double *centre;
+    double *scale; /* 0 for a column that cannot be used */
+    double *norm;  /* <weight, z^2> */
+
+    double *target_mean, *target_variance;
+    double *target_product; /* targets by padded_p: <z, weight * (target - its mean)> */
+
+    /* For one column: a product or an update, and reading it for a cross product. */
+    double column_cost, pack_cost;
+    double pair_cost;    /* one entry of a cross product */
+    double gram_entries; /* the most that a Gram matrix may hold */
+    bool has_cheap_bounds, gram_is_derived;
+
+    /* Built on first use, under the locks. */
+    shared_int gram_lock, cache_lock;
+    double *gram;
+    arena memory, cache_memory;
+};
+
+/* <z_a, weight * z_b> for all columns, padded_p by padded_p, formed once for all fits. */
+const double *design_gram(design_user *user);
+
+void *scratch_space(design_user *user, int64_t bytes);
+
+/* Copies one triangle of a square matrix, the entries [b * stride + a] with a < b, to the other. */
+void mirror(double *matrix, int32_t size, int64_t stride);
+
+#endif

@@ -1,0 +1,177 @@
+/* The Cox partial likelihood, in time linear in the rows.
+ *
+ * Sums over risk sets are running sums over slots. Each stratum has an empty slot and then one for
+ * each event time, and a row is at risk in the slots after its `enter`, up to its `leave`. */
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "family/family.h"
+
+typedef struct {
+    family base;
+    const observations *data;
+    const enp_risk_sets *sets;
+    int64_t slots;
+    int32_t *enter, *leave;
+    bool has_late_entry;
+    double saturated;
+
+    double *events, *centred_eta, *risk;         /* by row: weight * status; weight * exp(eta) */
+    double *stratum_mean, *stratum_rows;
+    int32_t *ties;                               /* by slot, as are the rest */
+    double *event_weight, *at_risk, *tied_risk;
+    double *hazard, *spread, *tie_relief;
+} cox;
+
+static int64_t first_slot(const cox *self, int32_t stratum) {
+    return (int64_t)self->sets->first_time[stratum] + stratum;
+}
+
+/* This guards against overflow, and glmnet's weights for Efron ties depend on it. */
+static void centre_by_stratum(cox *self, const double *eta) {
+    const observations *data = self->data;
+    const int32_t *stratum = self->sets->stratum;
+    memset(self->stratum_mean, 0, (size_t)self->sets->strata * sizeof(double));
+    for (int32_t i = 0, end; i < data->n; i = end) {
+        double total = 0;
+        for (end = i; end < data->n && stratum[end] == stratum[i]; end++)
+            total += data->included[end] ? eta[end] : 0;
+        self->stratum_mean[stratum[i]] += total / MAX(1, self->stratum_rows[stratum[i]]);
+    }
+    for (int32_t i = 0; i < data->n; i++)
+        self->centred_eta[i] = eta[i] - self->stratum_mean[stratum[i]];
+}
+
+static void sum_risk_sets(cox *self) {
+    const int32_t n = self->data->n;
+    memset(self->at_risk, 0, (size_t)self->slots * sizeof(double));
+    for (int32_t i = 0; i < n; i++) self->at_risk[self->leave[i]] += self->risk[i];
+    for (int32_t i = 0; self->has_late_entry && i < n; i++)
+        self->at_risk[self->enter[i]] -= self->risk[i];
+    for (int32_t stratum = 0; stratum < self->sets->strata; stratum++) {
+        double running = 0;
+        for (int64_t t = first_slot(self, stratum + 1) - 1; t > first_slot(self, stratum); t--)
+            self->at_risk[t] = running += self->at_risk[t];
+    }
+    if (self->sets->method != ENP_EFRON) return;
+    memset(self->tied_risk, 0, (size_t)self->slots * sizeof(double));
+    for (int32_t i = 0; i < n; i++)
+        self->tied_risk[self->leave[i]] += self->events[i] > 0 ? self->risk[i] : 0;
+}
+
+static void breslow_terms(cox *self, int32_t stratum) {
+    double hazard = 0, spread = 0;
+    for (int64_t t = first_slot(self, stratum) + 1; t < first_slot(self, stratum + 1); t++) {
+        double inverse = 1 / MAX(self->at_risk[t], DBL_MIN), step = self->event_weight[t] * inverse;
+        self->hazard[t] = hazard += step;
+        self->spread[t] = spread += step * inverse;
+    }
+}
+
+/* `spread` is glmnet's term, not the Hessian's. The optimum is the same, but not the digits. */
+static void efron_terms(cox *self, int32_t stratum) {
+    double hazard = 0;
+    for (int64_t t = first_slot(self, stratum) + 1; t < first_slot(self, stratum + 1); t++) {
+        const double each = 1.0 / MAX(1, self->ties[t]), weight = self->event_weight[t] * each;
+        double relief = 0, spread = 0;
+        for (int32_t tie = 0; tie < self->ties[t]; tie++) {
+            double s = tie * each, inverse = 1 / (self->at_risk[t] - s * self->tied_risk[t]);
+            hazard += weight * inverse;
+            relief += weight * s * inverse;
+            spread += weight * ((1 + s * s) * inverse - 2 * s * s) * inverse;
+        }
+        self->hazard[t] = hazard;
+        self->tie_relief[t] = relief;
+        self->spread[t] = spread;
+    }
+}
+
+static double reweight(family *base, const double *eta, double *weight, double *score) {
+    cox *self = (cox *)base;
+    const observations *data = self->data;
+    const kernel_table *kernels = data->ctx->kernels;
+    const enp_cox_method method = self->sets->method;
+    centre_by_stratum(self, eta);
+    kernels->exp(self->centred_eta, LARGEST_ETA, data->stride, self->risk);
+    kernels->product(data->weight, self->risk, data->stride, self->risk);
+    sum_risk_sets(self);
+    for (int32_t stratum = 0; stratum < self->sets->strata; stratum++)
+        (method == ENP_EFRON ? efron_terms : breslow_terms)(self, stratum);
+
+    const double score_floor = self->sets->score_floor;
+    for (int32_t i = 0; i < data->n; i++) {
+        const int32_t enter = self->enter[i], leave = self->leave[i];
+        double hazard = self->hazard[leave] - self->hazard[enter], spread;
+        if (method == ENP_EFRON) {
+            const double is_event = self->events[i] > 0;
+            hazard -= is_event * self->tie_relief[leave];
+            spread = is_event * self->spread[leave];
+        } else {
+            spread = self->spread[leave] - self->spread[enter];
+        }
+        const double expected = self->risk[i] * hazard;
+        weight[i] = expected - self->risk[i] * spread * self->risk[i];
+        score[i] = fabs(weight[i]) <= score_floor ? 0 : self->events[i] - expected;
+        if (method == ENP_BRESLOW_4_1 && weight[i] <= 0 && data->weight[i] > 0 && hazard > 0)
+            fail(data->ctx, ENP_NO_CURVATURE);
+    }
+    return kernels->sum(weight, data->stride);
+}
+
+/* Sum over event times of the event weight times the mean log of (whole - share * part). */
+static double log_risk(const cox *self, const double *whole, const double *part) {
+    double total = self->data->ctx->kernels->log_sum(self->event_weight, whole, DBL_MIN, DBL_MAX, 0,
+                                                     1, self->slots);
+    for (int64_t t = 0; self->sets->method == ENP_EFRON && t < self->slots; t++)
+        for (int32_t tie = 1; tie < self->ties[t]; tie++)
+            total += self->event_weight[t] / self->ties[t] *
+                     log1p(-tie * part[t] / (self->ties[t] * whole[t]));
+    return total;
+}
+
+static double loss(family *base, const double *eta) {
+    (void)eta;
+    const cox *self = (cox *)base;
+    const observations *data = self->data;
+    return self->saturated - data->ctx->kernels->dot(self->events, self->centred_eta, data->stride) +
+           log_risk(self, self->at_risk, self->tied_risk);
+}
+
+family *cox_family(const observations *data) {
+    context *ctx = data->ctx;
+    const enp_risk_sets *sets = data->problem->risk_sets;
+    const bool current = sets->method != ENP_BRESLOW_4_1;
+    cox *self = NEW(ctx, cox, 1);
+    *self = (cox){
+        .base = {NULL, reweight, loss, current ? 2 : 1, -INFINITY, current},
+        .data = data,
+        .sets = sets,
+        .enter = NEW(ctx, int32_t, data->n),
+        .leave = NEW(ctx, int32_t, data->n),
+        .events = NEW(ctx, double, data->stride),
+        .centred_eta = NEW(ctx, double, data->stride),
+        .risk = NEW(ctx, double, data->stride),
+        .stratum_mean = NEW(ctx, double, sets->strata),
+        .stratum_rows = NEW(ctx, double, sets->strata),
+    };
+    self->slots = round_up(first_slot(self, sets->strata), PADDING);
+    self->ties = NEW(ctx, int32_t, self->slots);
+    double **by_slot[] = {&self->event_weight, &self->at_risk, &self->tied_risk,
+                          &self->hazard,       &self->spread,  &self->tie_relief};
+    for (size_t at = 0; at < sizeof by_slot / sizeof *by_slot; at++)
+        *by_slot[at] = NEW(ctx, double, self->slots);
+
+    for (int32_t i = 0; i < data->n; i++) {
+        const int32_t stratum = sets->stratum[i];
+        self->enter[i] = sets->enter[i] + stratum;
+        self->leave[i] = sets->leave[i] + stratum;
+        self->has_late_entry |= sets->enter[i] > sets->first_time[stratum];
+        self->stratum_rows[stratum] += data->included[i];
+        self->events[i] = data->weight[i] * data->response[i];
+        self->event_weight[self->leave[i]] += self->events[i];
+        self->ties[self->leave[i]] += self->events[i] > 0;
+    }
+    self->saturated = -log_risk(self, self->event_weight, self->event_weight);
+    return &self->base;
+}

@@ -1,0 +1,47 @@
+/* A family with one linear predictor. It sees eta and nothing of x. */
+#ifndef ENP_FAMILY_H
+#define ENP_FAMILY_H
+
+#include "support/context.h"
+
+/* Vectors have `stride` entries. Rows that are padding or left out have weight 0, and any finite
+ * eta. */
+typedef struct {
+    context *ctx;
+    const enp_problem *problem;
+    const enp_settings *settings;
+    int32_t n;
+    int64_t stride;
+    const double *weight; /* sums to 1 */
+    const bool *included;
+    const double *response, *offset; /* channels by stride */
+} observations;
+
+typedef struct family family;
+
+struct family {
+    /* The intercept of the null model. Not called if the model has none. */
+    double (*null_intercept)(family *self);
+    /* Sets the working weights and the score, and returns the sum of the weights. */
+    double (*reweight)(family *self, const double *eta, double *weight, double *score);
+    /* Half the mean deviance, at the eta of the last reweighting. */
+    double (*loss)(family *self, const double *eta);
+
+    double tolerance_scale; /* the tolerance is thresh * null loss * this */
+    double collapse;        /* a fit whose weights sum to no more has collapsed */
+    bool tests_score;       /* Newton steps end on a small change in the score, not the step */
+};
+
+family *binomial_family(const observations *data);
+family *poisson_family(const observations *data);
+family *cox_family(const observations *data);
+
+/* ln of a tenth of the largest double */
+#define LARGEST_ETA 707.4801278003899
+
+/* Sum of weight * y * log(y), with 0 log 0 = 0; of 1 - y instead, if `complement`. */
+double weighted_y_log_y(const observations *data, const double *y, bool complement);
+
+static inline double collapsed_weight(double pmin) { return pmin * (1 - pmin * pmin); }
+
+#endif

@@ -1,0 +1,118 @@
+/* Kernels that run down blocks of columns. */
+
+#define EACH_COLUMN(k) UNROLLED for (int k = 0; k < BLOCK; k++)
+
+typedef struct {
+    const double *values[BLOCK];
+    vec centre[BLOCK];
+} loaded_block;
+
+INLINE loaded_block load_block(const block *columns) {
+    loaded_block loaded;
+    EACH_COLUMN(k) {
+        loaded.values[k] = columns->values[k];
+        loaded.centre[k] = splat(columns->centre[k]);
+    }
+    return loaded;
+}
+
+INLINE vec centred(const loaded_block *columns, int k, int64_t row) {
+    return load(columns->values[k] + row) - columns->centre[k];
+}
+
+INLINE void sweep_as(const bool moving, const bool probing, const bool measuring,
+                     const lazy_residual *residual, const block_move *move, const block *next,
+                     int64_t begin, int64_t end, block_sums *sums) {
+    const double *base = residual->base, *weight = residual->weight;
+    double *movement = residual->movement;
+    const loaded_block moved = load_block(moving ? &move->columns : next);
+    const loaded_block probed = load_block(probing ? next : &move->columns);
+    const vec shift = splat(moving ? move->shift : 0);
+    vec step[BLOCK], gradient[BLOCK], total[BLOCK], cross[10];
+    EACH_COLUMN(k) {
+        step[k] = splat(moving ? move->step[k] : 0);
+        gradient[k] = total[k] = splat(0);
+    }
+    UNROLLED for (int k = 0; k < 10; k++) cross[k] = splat(0);
+
+    for (int64_t row = begin; row < end; row += LANES) {
+        vec u = load(movement + row);
+        if (moving) {
+            vec change = shift;
+            EACH_COLUMN(k) change = mul_add(step[k], centred(&moved, k, row), change);
+            u += change;
+            store(movement + row, u);
+        }
+        if (!probing) continue;
+        vec v = load(weight + row), r = mul_add(-v, u, load(base + row)), z[BLOCK];
+        EACH_COLUMN(k) {
+            z[k] = centred(&probed, k, row);
+            gradient[k] = mul_add(z[k], r, gradient[k]);
+            if (!measuring) continue;
+            vec vz = v * z[k];
+            total[k] += vz;
+            EACH_COLUMN(l) {
+                const int at = k * (k + 1) / 2 + l;
+                if (l <= k) cross[at] = mul_add(vz, z[l], cross[at]);
+            }
+        }
+    }
+    if (probing)
+        sum_lanes_of_four(gradient[0], gradient[1], gradient[2], gradient[3], sums->gradient);
+    if (measuring) {
+        sum_lanes_of_four(total[0], total[1], total[2], total[3], sums->total);
+        sum_lanes_of_four(cross[0], cross[1], cross[2], cross[3], sums->cross);
+        sum_lanes_of_four(cross[4], cross[5], cross[6], cross[7], sums->cross + 4);
+        sums->cross[8] = sum_lanes(cross[8]);
+        sums->cross[9] = sum_lanes(cross[9]);
+    }
+}
+
+KERNEL void sweep(const lazy_residual *residual, const block_move *move, const block *next,
+                  bool measure, int64_t begin, int64_t end, block_sums *sums) {
+    if (move && measure) sweep_as(true, true, true, residual, move, next, begin, end, sums);
+    else if (move) sweep_as(true, true, false, residual, move, next, begin, end, sums);
+    else if (measure) sweep_as(false, true, true, residual, move, next, begin, end, sums);
+    else sweep_as(false, true, false, residual, move, next, begin, end, sums);
+}
+
+KERNEL void apply_move(const block_move *move, double *vector, int64_t begin, int64_t end) {
+    sweep_as(true, false, false, &(lazy_residual){.movement = vector}, move, NULL, begin, end, NULL);
+}
+
+KERNEL void products(const block *columns, const double *vector, int64_t length, double *out) {
+    const loaded_block loaded = load_block(columns);
+    vec sums[BLOCK];
+    EACH_COLUMN(k) sums[k] = splat(0);
+    for (int64_t row = 0; row < length; row += LANES) {
+        vec r = load(vector + row);
+        EACH_COLUMN(k) sums[k] = mul_add(centred(&loaded, k, row), r, sums[k]);
+    }
+    sum_lanes_of_four(sums[0], sums[1], sums[2], sums[3], out);
+}
+
+KERNEL void coarse_products(const int16_t *matrix, int64_t length, const int32_t *columns,
+                            int32_t count, const float *vector, double *out) {
+    for (int32_t first = 0; first < count; first += BLOCK) {
+        const int16_t *values[BLOCK], *ahead[BLOCK];
+        coarse_vec sums[BLOCK];
+        EACH_COLUMN(k) {
+            int32_t at = first + k, later = at + 2 * BLOCK;
+            values[k] = matrix + length * columns[at < count ? at : first];
+            ahead[k] = matrix + length * columns[later < count ? later : first];
+            sums[k] = (coarse_vec){0};
+        }
+        for (int64_t row = 0; row < length; row += COARSE_LANES) {
+            coarse_vec r;
+            memcpy(&r, vector + row, sizeof r);
+            EACH_COLUMN(k) {
+                PREFETCH(ahead[k] + row);
+                sums[k] += widen(values[k] + row) * r;
+            }
+        }
+        double totals[BLOCK];
+        sum_lanes_of_four(coarse_to_lanes(sums[0]), coarse_to_lanes(sums[1]),
+                          coarse_to_lanes(sums[2]), coarse_to_lanes(sums[3]), totals);
+        EACH_COLUMN(k) if (first + k < count) out[first + k] = totals[k];
+    }
+}

@@ -1,0 +1,98 @@
+/* Arithmetic on whole vectors. */
+
+#define EACH_VECTOR(i) for (int64_t i = 0; i < length; i += LANES)
+
+KERNEL double sum(const double *a, int64_t length) {
+    vec total = splat(0);
+    EACH_VECTOR(i) total += load(a + i);
+    return sum_lanes(total);
+}
+
+KERNEL double dot(const double *a, const double *b, int64_t length) {
+    vec total = splat(0);
+    EACH_VECTOR(i) total = mul_add(load(a + i), load(b + i), total);
+    return sum_lanes(total);
+}
+
+KERNEL void weighted_dots(const double *a, const double *b, const double *w, int64_t length,
+                          double *out) {
+    vec aa = splat(0), ab = splat(0), bb = splat(0);
+    EACH_VECTOR(i) {
+        vec left = load(a + i), right = load(b + i), weight = load(w + i);
+        aa = mul_add(left * weight, left, aa);
+        ab = mul_add(left * weight, right, ab);
+        bb = mul_add(right * weight, right, bb);
+    }
+    out[0] = sum_lanes(aa), out[1] = sum_lanes(ab), out[2] = sum_lanes(bb);
+}
+
+KERNEL void combine(double a, const double *x, double b, const double *y, int64_t length,
+                    double *out) {
+    EACH_VECTOR(i) store(out + i, mul_add(splat(a), load(x + i), splat(b) * load(y + i)));
+}
+
+KERNEL void product(const double *a, const double *b, int64_t length, double *out) {
+    EACH_VECTOR(i) store(out + i, load(a + i) * load(b + i));
+}
+
+KERNEL void settle(double *movement, const double *weight, int64_t length, double *residual,
+                   double *eta) {
+    EACH_VECTOR(i) {
+        vec u = load(movement + i);
+        store(residual + i, mul_add(-u, load(weight + i), load(residual + i)));
+        if (eta) store(eta + i, load(eta + i) + u);
+        store(movement + i, splat(0));
+    }
+}
+
+KERNEL int32_t select_above(const double *size, const double *factor, double threshold,
+                            int64_t length, int32_t *out) {
+    int32_t count = 0;
+    EACH_VECTOR(j) {
+        unsigned above = lanes_less(splat(threshold) * load(factor + j), load(size + j));
+#if LANES == 8
+        __m256i index = _mm256_add_epi32(_mm256_set1_epi32((int32_t)j),
+                                         _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+        _mm256_storeu_si256((void *)(out + count),
+                            _mm256_maskz_compress_epi32((__mmask8)above, index));
+        count += __builtin_popcount(above);
+#else
+        UNROLLED for (int lane = 0; lane < LANES; lane++) {
+            out[count] = (int32_t)j + lane;
+            count += (int32_t)(above >> lane & 1);
+        }
+#endif
+    }
+    return count;
+}
+
+KERNEL void share(const double *part, const double *whole, double low, double high, int64_t length,
+                  double *out) {
+    EACH_VECTOR(i) {
+        vec p = load(part + i) / load(whole + i);
+        store(out + i, if_less(p, splat(low), splat(0), if_less(splat(high), p, splat(1), p)));
+    }
+}
+
+KERNEL void replace_part(const double *fresh, double least, int64_t length, double *part,
+                         double *whole) {
+    EACH_VECTOR(i) {
+        vec rest = load(whole + i) - load(part + i);
+        vec held = clip(load(fresh + i), rest * splat(least), rest * splat(1 / least));
+        store(part + i, held);
+        store(whole + i, rest + held);
+    }
+}
+
+KERNEL double bernoulli(const double *p, const double *y, const double *w, int64_t length,
+                        double *v, double *r) {
+    vec total = splat(0);
+    EACH_VECTOR(i) {
+        vec chance = load(p + i), weight = load(w + i);
+        vec variance = weight * chance * (splat(1) - chance);
+        store(v + i, variance);
+        store(r + i, weight * (load(y + i) - chance));
+        total += variance;
+    }
+    return sum_lanes(total);
+}

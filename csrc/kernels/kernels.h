@@ -1,0 +1,117 @@
+/* The vector loops. One source (kernels.inc) is compiled once for each instruction set.
+ *
+ * A length or range over rows is a multiple of PADDING, unless a comment says otherwise. */
+#ifndef ENP_KERNELS_H
+#define ENP_KERNELS_H
+
+#include "enpath.h"
+
+enum { PADDING = 8, COARSE_PADDING = 16, BLOCK = 4 };
+
+/* Columns handled together, so that each vector over rows is read once for all of them. */
+typedef struct {
+    const double *values[BLOCK];
+    double centre[BLOCK];
+} block;
+
+/* Adds shift + sum of step * (column - centre) to a vector. */
+typedef struct {
+    block columns;
+    double step[BLOCK];
+    double shift;
+} block_move;
+
+/* With z the centred columns, v the weights and r the residual. */
+typedef struct {
+    double gradient[BLOCK];                /* <z, r> */
+    double total[BLOCK];                   /* <z, v> */
+    double cross[BLOCK * (BLOCK + 1) / 2]; /* <z, v z>, lower triangle by rows */
+} block_sums;
+
+/* The residual is base - weight * movement. */
+typedef struct {
+    const double *base, *weight;
+    double *movement;
+} lazy_residual;
+
+/* Rows of a dense matrix, of any width. */
+typedef struct {
+    const double *const *rows;
+    int32_t count, width;
+    const double *centre;
+} row_tile;
+
+typedef struct {
+    /* Applies `move` (if any) to the movement, then sums over `next`: the gradient only, or with
+     * `measure` everything. */
+    void (*sweep)(const lazy_residual *residual, const block_move *move, const block *next,
+                  bool measure, int64_t begin, int64_t end, block_sums *sums);
+    void (*move)(const block_move *move, double *vector, int64_t begin, int64_t end);
+    void (*products)(const block *columns, const double *vector, int64_t length, double *out);
+    /* Products of the listed 16-bit columns; `length` is a multiple of COARSE_PADDING. */
+    void (*coarse_products)(const int16_t *matrix, int64_t length, const int32_t *columns,
+                            int32_t count, const float *vector, double *out);
+
+    /* With d the centred values: sums[q] += weights[q] * d for each of `sets` sets of row weights,
+     * squares += weights[0] * d * d, and reach = max(reach, |d|). Arrays over columns, the tile's
+     * centre too, are padded. */
+    void (*moments)(const row_tile *tile, const double *weights, int32_t sets, int64_t set_stride,
+                    double *sums, double *squares, double *reach);
+    /* Writes (value - centre) * scale * row_scale. Row i of panel k starts at
+     * out + k * panel_stride + i * panel. `panel` is a multiple of panel_width. */
+    void (*pack)(const row_tile *tile, const double *scale, const double *row_scale, int32_t panel,
+                 int64_t panel_stride, double *out);
+    /* out[b * stride + a] += <left column a, right column b>, for up to panel_group panels on the
+     * left and one on the right, each `rows` deep. */
+    void (*multiply)(const double *left, int32_t panels, const double *right, int32_t rows,
+                     double *out, int64_t stride);
+    int32_t panel_width, panel_group;
+
+    double (*sum)(const double *a, int64_t length);
+    double (*dot)(const double *a, const double *b, int64_t length);
+    /* out = <a, w a>, <a, w b>, <b, w b> */
+    void (*weighted_dots)(const double *a, const double *b, const double *w, int64_t length,
+                          double *out);
+    /* out = a * x + b * y */
+    void (*combine)(double a, const double *x, double b, const double *y, int64_t length,
+                    double *out);
+    /* out = a * b */
+    void (*product)(const double *a, const double *b, int64_t length, double *out);
+    /* residual -= weight * movement; eta += movement (if given); movement = 0 */
+    void (*settle)(double *movement, const double *weight, int64_t length, double *residual,
+                   double *eta);
+    /* Lists the j at which size > threshold * factor, and returns how many. */
+    int32_t (*select)(const double *size, const double *factor, double threshold, int64_t length,
+                      int32_t *out);
+
+    /* out = exp(x clipped to +-limit), for a limit of at most 708 */
+    void (*exp)(const double *x, double limit, int64_t length, double *out);
+    /* Sum of a * log(origin + sign * (x clipped to [low, high])) */
+    double (*log_sum)(const double *a, const double *x, double low, double high, double origin,
+                      double sign, int64_t length);
+    /* out = 1 / (1 + exp(-eta)), but 0 or 1 beyond +-limit */
+    void (*logistic)(const double *eta, double limit, int64_t length, double *out);
+    /* out = part / whole, but 0 below `low` and 1 above `high` */
+    void (*share)(const double *part, const double *whole, double low, double high, int64_t length,
+                  double *out);
+    /* Replaces `part` within `whole` by `fresh`, held to odds between `least` and 1 / least. */
+    void (*replace_part)(const double *fresh, double least, int64_t length, double *part,
+                         double *whole);
+    /* v = w p (1 - p) and r = w (y - p). Returns the sum of v. */
+    double (*bernoulli)(const double *p, const double *y, const double *w, int64_t length,
+                        double *v, double *r);
+} kernel_table;
+
+/* NULL if this build or this processor lacks the set. */
+const kernel_table *kernels_for(enp_kernel_set set);
+
+#if defined(__GNUC__) || defined(__clang__)
+#define ENP_HAS_VECTORS 1
+#if defined(__x86_64__)
+#define ENP_HAS_X86_SETS 1
+#endif
+#endif
+
+extern const kernel_table scalar_kernels, portable_kernels, avx2_kernels, avx512_kernels;
+
+#endif

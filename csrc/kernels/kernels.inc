@@ -1,0 +1,32 @@
+/* One set of kernels. The including file defines LANES, TARGET and TABLE. */
+#include "kernels/vector.inc"
+
+#include "kernels/columns.inc"
+#include "kernels/elementwise.inc"
+#include "kernels/rows.inc"
+#include "kernels/transcendental.inc"
+
+const kernel_table TABLE = {
+    .sweep = sweep,
+    .move = apply_move,
+    .products = products,
+    .coarse_products = coarse_products,
+    .moments = moments,
+    .pack = pack,
+    .multiply = multiply,
+    .panel_width = PANEL,
+    .panel_group = PANEL_GROUP,
+    .sum = sum,
+    .dot = dot,
+    .weighted_dots = weighted_dots,
+    .combine = combine,
+    .product = product,
+    .settle = settle,
+    .select = select_above,
+    .exp = clipped_exp,
+    .log_sum = log_sum,
+    .logistic = logistic,
+    .share = share,
+    .replace_part = replace_part,
+    .bernoulli = bernoulli,
+};

@@ -1,0 +1,83 @@
+/* Kernels that run along the rows of a dense matrix, for its moments and its Gram matrix. */
+
+/* As many accumulators as the registers hold. */
+enum { PANEL = LANES == 8 ? 8 : 4, PANEL_GROUP = LANES >= 4 ? 3 : 1, PER_PANEL = PANEL / LANES };
+
+KERNEL void moments(const row_tile *tile, const double *weights, int32_t sets, int64_t set_stride,
+                    double *sums, double *squares, double *reach) {
+    const int32_t count = tile->count;
+    for (int32_t j = 0; j < tile->width; j += LANES) {
+        const int32_t left = tile->width - j;
+        const vec centre = load_part(tile->centre + j, left);
+        vec sum = splat(0), square = splat(0), furthest = load(reach + j);
+        for (int32_t i = 0; i < count; i++) {
+            vec d = load_part(tile->rows[i] + j, left) - centre, weighted = d * splat(weights[i]);
+            sum += weighted;
+            square = mul_add(weighted, d, square);
+            furthest = larger(furthest, larger(d, -d));
+        }
+        store(sums + j, load(sums + j) + sum);
+        store(squares + j, load(squares + j) + square);
+        store(reach + j, furthest);
+        for (int32_t set = 1; set < sets; set++) {
+            sum = splat(0);
+            for (int32_t i = 0; i < count; i++) {
+                vec d = load_part(tile->rows[i] + j, left) - centre;
+                sum = mul_add(d, splat(weights[set * count + i]), sum);
+            }
+            double *to = sums + set * set_stride + j;
+            store(to, load(to) + sum);
+        }
+    }
+}
+
+KERNEL void pack(const row_tile *tile, const double *scale, const double *row_scale, int32_t panel,
+                 int64_t panel_stride, double *out) {
+    int32_t within = 0;
+    for (int32_t j = 0; j < tile->width || within % PANEL; j += LANES) {
+        const int32_t left = j < tile->width ? tile->width - j : 0, from = left ? j : 0;
+        const vec centre = load_part(tile->centre + from, left), by = load_part(scale + from, left);
+        for (int32_t i = 0; i < tile->count; i++) {
+            vec z = (load_part(tile->rows[i] + from, left) - centre) * by;
+            store(out + (int64_t)i * panel + within, z * splat(row_scale[i]));
+        }
+        within += LANES;
+        if (within == panel) within = 0, out += panel_stride;
+    }
+}
+
+INLINE void multiply_as(const int panels, const double *left, const double *right, int32_t rows,
+                        double *out, int64_t stride) {
+    const int vectors = panels * PER_PANEL;
+    const int64_t panel_stride = (int64_t)rows * PANEL;
+    vec sums[PANEL][PANEL_GROUP * PER_PANEL];
+    UNROLLED for (int b = 0; b < PANEL; b++) {
+        UNROLLED for (int a = 0; a < vectors; a++) {
+            sums[b][a] = splat(0);
+            PREFETCH(out + b * stride + a * LANES);
+        }
+    }
+    for (int32_t i = 0; i < rows; i++, left += PANEL, right += PANEL) {
+        vec column[PANEL_GROUP * PER_PANEL];
+        UNROLLED for (int a = 0; a < vectors; a++)
+            column[a] = load(left + a / PER_PANEL * panel_stride + a % PER_PANEL * LANES);
+        UNROLLED for (int b = 0; b < PANEL; b++) {
+            vec value = splat(right[b]);
+            UNROLLED for (int a = 0; a < vectors; a++)
+                sums[b][a] = mul_add(column[a], value, sums[b][a]);
+        }
+    }
+    UNROLLED for (int b = 0; b < PANEL; b++) {
+        UNROLLED for (int a = 0; a < vectors; a++) {
+            double *to = out + b * stride + a * LANES;
+            store(to, load(to) + sums[b][a]);
+        }
+    }
+}
+
+KERNEL void multiply(const double *left, int32_t panels, const double *right, int32_t rows,
+                     double *out, int64_t stride) {
+    if (panels == PANEL_GROUP) multiply_as(PANEL_GROUP, left, right, rows, out, stride);
+    else if (PANEL_GROUP > 2 && panels == 2) multiply_as(2, left, right, rows, out, stride);
+    else multiply_as(1, left, right, rows, out, stride);
+}

@@ -1,0 +1,7 @@
+/* Plain C, for compilers without vector extensions. */
+#include "kernels/kernels.h"
+
+#define LANES 1
+#define TARGET
+#define TABLE scalar_kernels
+#include "kernels/kernels.inc"

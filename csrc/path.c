@@ -1,0 +1,184 @@
+/* The path: the sequence of penalties, the rules that end it early, and its results. */
+#include "schedule/fit.h"
+
+/* glmnet's default `big`, which stands for infinity. */
+static const double DEFAULT_BIG = 9.9e35;
+
+typedef struct {
+    double lambda, deviance_ratio;
+    int32_t active_count, df;
+    double *values; /* for each channel, the intercept and then the active coefficients */
+} point;
+
+typedef struct {
+    fit fit;
+    const schedule *schedule;
+    point *points;
+    int32_t count;
+    double lambda; /* being solved */
+    enp_path *result;
+} path;
+
+static const schedule *schedule_for(enp_family family) {
+    switch (family) {
+    case ENP_GAUSSIAN:
+    case ENP_MGAUSSIAN: return &least_squares_schedule;
+    case ENP_MULTINOMIAL: return &classwise_schedule;
+    case ENP_GROUPED_MULTINOMIAL: return &majorised_schedule;
+    case ENP_CUSTOM: return &reweighted_schedule;
+    default: return &newton_schedule;
+    }
+}
+
+/* Keeps the current coefficients, in the caller's units. */
+static void store_point(path *self) {
+    fit *fit = &self->fit;
+    const enp_design *design = fit->design;
+    const int32_t count = fit->coords.active_count, channels = fit->problem->channels;
+    point new_point = {self->lambda * fit->lambda_unit, self->schedule->deviance_ratio(fit), count, 0,
+                       UNCLEARED(&fit->ctx, double, channels * ((int64_t)count + 1))};
+    for (int32_t k = 0; k < channels; k++)
+        new_point.values[k * ((int64_t)count + 1)] = fit->origin[k] + fit->unit[k] * fit->intercept[k];
+    for (int32_t at = 0; at < count; at++) {
+        const int32_t j = fit->coords.active[at];
+        bool nonzero = false;
+        for (int32_t k = 0; k < channels; k++) {
+            double *values = new_point.values + k * ((int64_t)count + 1);
+            double value = fit->beta[k * design->padded_p + j] * fit->unit[k] * design->scale[j];
+            /* Changing units must not round a coefficient past its limit. */
+            if (fit->problem->lower && fit->coords.factor[j] > 0)
+                value = MAX(fit->problem->lower[j], MIN(fit->problem->upper[j], value));
+            values[1 + at] = value;
+            if (fit->problem->intercept) values[0] -= design->centre[j] * value;
+            nonzero |= value != 0;
+        }
+        new_point.df += nonzero;
+    }
+    if (!isfinite(new_point.deviance_ratio + new_point.values[0])) fail(&fit->ctx, ENP_DIVERGED);
+    self->points[self->count++] = new_point;
+    fit->ctx.points_done = self->count;
+}
+
+static double last_gain(const path *self, int32_t window) {
+    const point *last = &self->points[self->count - 1];
+    const double explained = last->deviance_ratio;
+    const double gain = explained - (self->count > 1 ? last[-1].deviance_ratio : 0);
+    switch (self->fit.settings->gain_rule) {
+    case ENP_GAIN_OF_EXPLAINED: return explained == 0 ? INFINITY : gain / explained;
+    case ENP_GAIN_OF_UNEXPLAINED: return gain / (1 - explained);
+    case ENP_GAIN_OVER_WINDOW: return (explained - last[1 - window].deviance_ratio) / explained;
+    default: return gain;
+    }
+}
+
+static bool should_stop(const path *self) {
+    const enp_settings *settings = self->fit.settings;
+    const int32_t least = MAX(1, MIN(settings->mnlam, settings->nlambda));
+    const point *last = &self->points[self->count - 1];
+    return self->count >= least &&
+           (last->df > settings->dfmax || last->deviance_ratio > settings->devmax ||
+            self->fit.collapsed || last_gain(self, least) < settings->min_gain);
+}
+
+/* The first point fits only what is unpenalised. It is labelled with lambda max. */
+static void solve_first_point(path *self) {
+    fit *fit = &self->fit;
+    const enp_settings *settings = fit->settings;
+    /* Unscaled data can have gradients beyond `big`. Only ridge results depend on its value. */
+    self->lambda = settings->alpha > 1e-20 && settings->big >= DEFAULT_BIG ? 1e290 : settings->big;
+    self->schedule->solve(fit, self->lambda, 0);
+    self->lambda = self->schedule->largest_gradient(fit) / MAX(settings->alpha, 1e-3);
+    if (!(self->lambda > 0)) fail(&fit->ctx, ENP_NO_LAMBDA_MAX);
+}
+
+static void follow_path(void *argument) {
+    path *self = argument;
+    fit *fit = &self->fit;
+    const enp_settings *settings = fit->settings;
+    self->points = UNCLEARED(&fit->ctx, point, settings->nlambda);
+    fit_prepare(fit);
+    self->schedule->start(fit);
+    for (int32_t m = 0; m < settings->nlambda; m++) {
+        if (m == 0 && !settings->lambda) {
+            solve_first_point(self);
+        } else {
+            const double previous = self->lambda;
+            self->lambda = settings->lambda ? settings->lambda[m] / fit->lambda_unit
+                                            : previous * settings->lambda_step;
+            self->schedule->solve(fit, self->lambda, previous);
+        }
+        store_point(self);
+        if (!settings->lambda && should_stop(self)) return;
+    }
+}
+
+static void keep_unfinished(void *argument) { store_point(argument); }
+
+static void write_result(void *argument) {
+    path *self = argument;
+    fit *fit = &self->fit;
+    enp_path *result = self->result;
+    const int64_t points = self->count, channels = fit->problem->channels;
+    const int64_t used = self->points[points - 1].active_count;
+    int32_t *position = NEW(&fit->ctx, int32_t, fit->design->p);
+    int32_t *order = UNCLEARED(&fit->ctx, int32_t, used);
+
+    const int64_t entries = points * (3 + channels * (1 + used)) + used;
+    result->lambda = allocate_block(&fit->ctx.runtime->allocator, (size_t)entries * sizeof(double));
+    if (!result->lambda) fail(&fit->ctx, ENP_NO_MEMORY);
+    result->points = (int32_t)points;
+    result->used = (int32_t)used;
+    result->deviance_ratio = result->lambda + points;
+    result->intercepts = result->deviance_ratio + points;
+    result->coefficients = result->intercepts + channels * points;
+    result->df = (int64_t *)(result->coefficients + channels * points * used);
+    result->columns = result->df + points;
+
+    for (int32_t at = 0; at < used; at++) position[fit->coords.active[at]] = 1 + at;
+    for (int32_t j = 0, at = 0; at < used; j++) {
+        if (!position[j]) continue;
+        result->columns[at] = j;
+        order[at++] = position[j];
+    }
+    for (int64_t m = 0; m < points; m++) {
+        const point *from = &self->points[m];
+        result->lambda[m] = fit->settings->lambda ? fit->settings->lambda[m] : from->lambda;
+        result->deviance_ratio[m] = from->deviance_ratio;
+        result->df[m] = from->df;
+        for (int64_t k = 0; k < channels; k++) {
+            const double *values = from->values + k * (from->active_count + 1);
+            double *to = result->coefficients + (k * points + m) * used;
+            result->intercepts[k * points + m] = values[0];
+            for (int64_t at = 0; at < used; at++) {
+                const bool entered = order[at] <= from->active_count;
+                to[at] = values[entered * order[at]] * entered + 0.0;
+            }
+        }
+    }
+}
+
+static bool returns_points(enp_status status) { return status < ENP_NO_MEMORY; }
+
+enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_settings *settings,
+                   const enp_runtime *runtime, enp_path *result) {
+    path self = {
+        .fit = {.design = design, .problem = problem, .settings = settings},
+        .schedule = schedule_for(problem->family),
+        .result = result,
+    };
+    context *ctx = &self.fit.ctx;
+    self.fit.user = (design_user){.design = design, .ctx = ctx};
+    context_open(ctx, runtime);
+    enp_status status = context_run(ctx, follow_path, &self), later = ENP_OK;
+    *result = (enp_path){
+        .passes = self.fit.passes,
+        .null_deviance = 2 * design->total_weight * self.fit.null_loss,
+        .unconverged = self.fit.unconverged,
+    };
+    if (status == ENP_MAXIT && settings->keep_unfinished)
+        later = context_run(ctx, keep_unfinished, &self);
+    if (later == ENP_OK && returns_points(status) && self.count)
+        later = context_run(ctx, write_result, &self);
+    context_close(ctx);
+    return later == ENP_OK ? status : later;
+}

@@ -1,0 +1,105 @@
+/* Proximal Newton, for a family with one linear predictor. */
+#include <string.h>
+
+#include "schedule/fit.h"
+
+typedef struct {
+    family *family;
+    double total_weight;
+    double *old_beta, *old_eta, *old_score; /* at the start of the Newton step */
+} newton;
+
+static void reweight(fit *self) {
+    newton *state = self->state;
+    quadratic *model = &self->model;
+    state->total_weight =
+        state->family->reweight(state->family, model->eta, model->weight, model->residual);
+    if (!isfinite(state->total_weight)) fail(&self->ctx, ENP_DIVERGED);
+    checkpoint(&self->ctx, 10.0 * self->design->n);
+}
+
+static void start(fit *self) {
+    context *ctx = &self->ctx;
+    const observations *data = fit_observations(self);
+    const enp_family kind = self->problem->family;
+    family *family = kind == ENP_BINOMIAL  ? binomial_family(data)
+                     : kind == ENP_POISSON ? poisson_family(data)
+                                           : cox_family(data);
+    newton *state = self->state = NEW(ctx, newton, 1);
+    state->family = family;
+    state->old_beta = NEW(ctx, double, self->coords.stride);
+    if (family->tests_score) {
+        state->old_eta = NEW(ctx, double, data->stride);
+        state->old_score = NEW(ctx, double, data->stride);
+    }
+    fit_open_descent(self, 1, false);
+    if (self->problem->intercept) {
+        self->intercept[0] = family->null_intercept(family);
+        self->moving_intercept = self->intercept;
+    }
+    double *eta = self->model.eta = NEW(ctx, double, data->stride);
+    for (int32_t i = 0; i < data->n; i++) eta[i] = self->intercept[0] + data->offset[i];
+    reweight(self);
+    fit_set_null_loss(self, family->loss(family, eta), family->tolerance_scale);
+    strong_observe(&self->strong, self->model.residual);
+}
+
+static bool active_gradients_vanish(fit *self) {
+    const index_list active = active_list(&self->coords);
+    double *gradient = self->model.amounts;
+    self->design->ops->products(&self->user, active, self->model.residual, gradient);
+    for (int32_t at = 0; at < active.count; at++)
+        if (fabs(gradient[at]) > self->tolerance) return false;
+    return true;
+}
+
+static bool score_has_settled(fit *self) {
+    const newton *state = self->state;
+    const kernel_table *kernels = self->ctx.kernels;
+    const int64_t stride = self->design->stride;
+    kernels->combine(1, self->model.eta, -1, state->old_eta, stride, state->old_eta);
+    kernels->combine(1, self->model.residual, -1, state->old_score, stride, state->old_score);
+    if (fabs(kernels->dot(state->old_eta, state->old_score, stride)) > self->settings->thresh)
+        return false;
+    return self->coords.lasso >= 1e-10 || self->coords.ridge >= 1e-10 || active_gradients_vanish(self);
+}
+
+static void solve(fit *self, double lambda, double previous) {
+    newton *state = self->state;
+    quadratic *model = &self->model;
+    const size_t row_bytes = (size_t)self->design->stride * sizeof(double);
+    fit_set_penalty(self, lambda);
+    screen(self, lambda, previous);
+    /* With no weight left at all there is no step to take. */
+    for (int32_t stage = 0; state->total_weight != 0; stage += stage < 2) {
+        check_maxit(self);
+        const double old_intercept = self->intercept[0];
+        coordinates_remember(&self->coords, state->old_beta);
+        if (state->family->tests_score) {
+            memcpy(state->old_eta, model->eta, row_bytes);
+            memcpy(state->old_score, model->residual, row_bytes);
+        }
+        quadratic_load(model, stage, NULL);
+        solve_from_full_pass(self);
+        quadratic_settle(model);
+        reweight(self);
+        self->collapsed = state->total_weight <= state->family->collapse;
+        if (self->collapsed) return;
+
+        const double moved = self->intercept[0] - old_intercept;
+        if (state->family->tests_score
+                ? !score_has_settled(self)
+                : MAX(state->total_weight * moved * moved,
+                      coordinates_moved_since(&self->coords, state->old_beta)) > self->tolerance)
+            continue;
+        strong_observe(&self->strong, model->residual);
+        if (satisfies_kkt(self, lambda)) return;
+    }
+}
+
+static double deviance_ratio(fit *self) {
+    family *family = ((newton *)self->state)->family;
+    return 1 - family->loss(family, self->model.eta) / self->null_loss;
+}
+
+const schedule newton_schedule = {start, solve, deviance_ratio, largest_stored_gradient};

@@ -1,0 +1,141 @@
+/* Iteratively reweighted least squares with step halving, for a family that the caller evaluates. */
+#include <string.h>
+
+#include "schedule/fit.h"
+
+typedef struct {
+    const enp_custom_family *family;
+    const double *offset;
+    double *old_beta, *old_eta, old_intercept;
+    double deviance, last_lambda;
+    bool valid, has_solved;
+} reweighted;
+
+static void evaluate(fit *self) {
+    reweighted *state = self->state;
+    if (!state->family->deviance(state->family->handle, self->model.eta, &state->deviance,
+                                 &state->valid))
+        fail(&self->ctx, ENP_CANCELLED);
+}
+
+static double objective(const fit *self) {
+    const coordinates *coords = &self->coords;
+    double penalty = 0;
+    for (int32_t at = 0; at < coords->active_count; at++) {
+        const int32_t j = coords->active[at];
+        const double size = fabs(coords->beta[j]);
+        penalty += coords->factor[j] * size * (coords->lasso + coords->ridge * size / 2);
+    }
+    return ((const reweighted *)self->state)->deviance / 2 + penalty;
+}
+
+static void start(fit *self) {
+    context *ctx = &self->ctx;
+    const enp_design *design = self->design;
+    reweighted *state = self->state = NEW(ctx, reweighted, 1);
+    *state = (reweighted){
+        .family = self->problem->custom,
+        .offset = fit_observations(self)->offset,
+        .old_beta = NEW(ctx, double, design->padded_p),
+        .old_eta = NEW(ctx, double, design->stride),
+    };
+    fit_open_descent(self, 1, false);
+    fit_set_null_loss(self, state->family->null_deviance / 2, 1);
+    self->tolerance = self->settings->thresh;
+    if (self->problem->intercept) self->moving_intercept = self->intercept;
+    self->model.eta = NEW(ctx, double, design->stride);
+    memcpy(self->model.eta, state->family->start_eta, (size_t)design->n * sizeof(double));
+    evaluate(self);
+}
+
+/* The first solve is weighted at the starting mean, but its coefficients begin at zero. */
+static void restart_from_zero(fit *self) {
+    reweighted *state = self->state;
+    quadratic *model = &self->model;
+    int32_t first = 0;
+    while (!self->design->included[first]) first++;
+    if (self->problem->intercept) state->old_intercept = model->eta[first] - state->offset[first];
+    for (int32_t i = 0; i < self->design->n; i++) {
+        model->residual[i] += model->weight[i] * (model->eta[i] - state->offset[i]);
+        model->eta[i] = state->offset[i];
+        state->old_eta[i] = state->offset[i] + state->old_intercept;
+    }
+}
+
+static void take_step(fit *self, double lambda, int32_t stage) {
+    reweighted *state = self->state;
+    quadratic *model = &self->model;
+    if (!state->family->reweight(state->family->handle, model->eta, model->weight, model->residual))
+        fail(&self->ctx, ENP_CANCELLED);
+    coordinates_remember(&self->coords, state->old_beta);
+    state->old_intercept = self->intercept[0];
+    memcpy(state->old_eta, model->eta, (size_t)self->design->stride * sizeof(double));
+    if (!state->has_solved) restart_from_zero(self);
+    quadratic_load(model, stage, NULL);
+    if (!(model->total_weight > 0 && isfinite(model->total_weight + model->residual_sum[0])))
+        fail(&self->ctx, ENP_DIVERGED);
+    strong_observe(&self->strong, model->residual);
+    screen(self, lambda, state->last_lambda);
+    solve_from_active_phase(self, lambda);
+    quadratic_settle(model);
+    state->last_lambda = lambda;
+    state->has_solved = true;
+    evaluate(self);
+}
+
+static void halve_step(fit *self) {
+    const reweighted *state = self->state;
+    const kernel_table *kernels = self->ctx.kernels;
+    kernels->combine(0.5, self->beta, 0.5, state->old_beta, self->coords.stride, self->beta);
+    kernels->combine(0.5, self->model.eta, 0.5, state->old_eta, self->design->stride, self->model.eta);
+    self->intercept[0] = (self->intercept[0] + state->old_intercept) / 2;
+    evaluate(self);
+}
+
+typedef enum { NOT_FINITE, NOT_VALID, NOT_BETTER } fault;
+
+static bool has_fault(const fit *self, fault kind, double old_objective) {
+    if (kind == NOT_VALID) return !((const reweighted *)self->state)->valid;
+    if (kind == NOT_BETTER) return objective(self) > old_objective + 1e-7;
+    return !(objective(self) <= MAX(self->settings->big, old_objective));
+}
+
+static void solve(fit *self, double lambda, double previous) {
+    (void)previous;
+    const enp_settings *settings = self->settings;
+    fit_set_penalty(self, lambda);
+    double old_objective = objective(self);
+    for (int32_t iteration = 0; iteration < settings->mxitnr; iteration++) {
+        take_step(self, lambda, iteration);
+        for (fault kind = NOT_FINITE; kind <= NOT_BETTER; kind++) {
+            for (int32_t halvings = 0; has_fault(self, kind, old_objective); halvings++) {
+                if (halvings == settings->mxitnr) fail(&self->ctx, ENP_DIVERGED);
+                halve_step(self);
+            }
+        }
+        const double reached = objective(self);
+        if (fabs(reached - old_objective) / (0.1 + fabs(reached)) < settings->epsnr) return;
+        old_objective = reached;
+    }
+    self->unconverged = true;
+}
+
+static double deviance_ratio(fit *self) {
+    return 1 - ((const reweighted *)self->state)->deviance / (2 * self->null_loss);
+}
+
+/* Taken at the starting mean, where an unpenalised column counts as having factor 1. */
+static double largest_gradient(fit *self) {
+    const enp_design *design = self->design;
+    double *score = NEW(&self->ctx, double, design->stride), *gradient = self->model.amounts;
+    memcpy(score, self->problem->custom->start_score, (size_t)design->n * sizeof *score);
+    design->ops->products(&self->user, self->eligible, score, gradient);
+    double largest = 0;
+    for (int32_t at = 0; at < self->eligible.count; at++) {
+        const double factor = self->coords.factor[self->eligible.items[at]];
+        largest = MAX(largest, fabs(gradient[at]) / (factor > 0 ? factor : 1));
+    }
+    return largest;
+}
+
+const schedule reweighted_schedule = {start, solve, deviance_ratio, largest_gradient};

@@ -1,0 +1,52 @@
+#include "support/arena.h"
+
+#include <stdlib.h>
+
+#include "support/platform.h"
+
+enum { SHARED_BLOCK_BYTES = 32 << 10 };
+
+void *allocate_block(const enp_allocator *allocator, size_t bytes) {
+    void *block = allocator->allocate ? allocator->allocate(bytes) : malloc(bytes);
+    if (block) prefer_large_pages(block, bytes);
+    return block;
+}
+
+void enp_release(const enp_allocator *allocator, void *block) {
+    if (allocator->release) allocator->release(block);
+    else free(block);
+}
+
+static char *add_block(arena *self, size_t bytes) {
+    void **block = allocate_block(&self->allocator, bytes + CACHE_LINE);
+    if (!block) return NULL;
+    *block = self->last_block;
+    self->last_block = block;
+    return (char *)block + (CACHE_LINE - (uintptr_t)block % CACHE_LINE);
+}
+
+void *arena_take(arena *self, size_t bytes) {
+#ifdef __SANITIZE_ADDRESS__ /* a block each, so that the sanitizer sees every array's end */
+    return add_block(self, bytes);
+#endif
+    bytes = (bytes / CACHE_LINE + 1) * CACHE_LINE;
+    if (bytes > SHARED_BLOCK_BYTES / 4) return add_block(self, bytes);
+    if (bytes > self->spare_bytes) {
+        char *block = add_block(self, SHARED_BLOCK_BYTES);
+        if (!block) return NULL;
+        self->spare = block;
+        self->spare_bytes = SHARED_BLOCK_BYTES;
+    }
+    self->spare_bytes -= bytes;
+    self->spare += bytes;
+    return self->spare - bytes;
+}
+
+void arena_release(arena *self) {
+    arena owner = *self; /* the arena may live in one of its own blocks */
+    while (owner.last_block) {
+        void *block = owner.last_block;
+        owner.last_block = *(void **)block;
+        enp_release(&owner.allocator, block);
+    }
+}

@@ -1,0 +1,91 @@
+#define _DEFAULT_SOURCE
+#define _DARWIN_C_SOURCE
+#include "support/platform.h"
+
+#ifdef _WIN32
+#include <process.h>
+#include <windows.h>
+
+static unsigned __stdcall enter(void *self) {
+    ((thread *)self)->run(((thread *)self)->argument);
+    return 0;
+}
+
+bool thread_start(thread *self) {
+    self->native = (void *)_beginthreadex(NULL, 0, enter, self, 0, NULL);
+    return self->native != NULL;
+}
+
+void thread_join(thread *self) {
+    WaitForSingleObject(self->native, INFINITE);
+    CloseHandle(self->native);
+}
+
+static void spin(void) { YieldProcessor(); }
+static void give_way(void) { SwitchToThread(); }
+static void nap(void) { Sleep(1); }
+
+double seconds_now(void) { return (double)GetTickCount64() * 1e-3; }
+
+#else
+#include <pthread.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+
+_Static_assert(sizeof(pthread_t) <= sizeof(void *), "a thread's name must fit in a pointer");
+
+static void *enter(void *self) {
+    ((thread *)self)->run(((thread *)self)->argument);
+    return NULL;
+}
+
+bool thread_start(thread *self) {
+    pthread_t name;
+    if (pthread_create(&name, NULL, enter, self) != 0) return false;
+    memcpy(&self->native, &name, sizeof name);
+    return true;
+}
+
+void thread_join(thread *self) {
+    pthread_t name;
+    memcpy(&name, &self->native, sizeof name);
+    pthread_join(name, NULL);
+}
+
+static void spin(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+static void give_way(void) { sched_yield(); }
+static void nap(void) { nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL); }
+
+double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+#endif
+
+void back_off(int64_t *attempts) {
+    enum { SPINS = 500, YIELDS = 4000 };
+    if (++*attempts < SPINS) spin();
+    else if (*attempts < SPINS + YIELDS) give_way();
+    else nap();
+}
+
+void prefer_large_pages(void *block, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    const uintptr_t large_page = (uintptr_t)2 << 20;
+    uintptr_t first = ((uintptr_t)block + large_page - 1) & ~(large_page - 1);
+    uintptr_t last = ((uintptr_t)block + bytes) & ~(large_page - 1);
+    if (first < last) madvise((void *)first, last - first, MADV_HUGEPAGE);
+#else
+    (void)block, (void)bytes;
+#endif
+}
