@@ -19,11 +19,18 @@ header = (CORE / "enpath.h").read_text(encoding="utf-8")
 
 builder = FFI()
 builder.cdef("\n".join(line for line in header.splitlines() if not line.startswith("#")))
+builder.cdef("""
+    extern "Python" {
+        bool on_poll(void *handle, int32_t points_done);
+        bool on_reweight(void *handle, const double *eta, double *weight, double *score);
+        bool on_deviance(void *handle, const double *eta, double *deviance, bool *valid);
+    }
+""")
 builder.set_source(
     "enpath_py._core._native",
     '#include "enpath.h"',
     sources=sorted(path.as_posix() for path in CORE.rglob("*.c")),
-    depends=sorted(path.as_posix() for path in CORE.rglob("*.h")),
+    depends=sorted(path.as_posix() for path in CORE.rglob("*") if path.suffix in (".h", ".inc")),
     include_dirs=[CORE.as_posix()],
     extra_compile_args=compile_flags,
     extra_link_args=link_flags,

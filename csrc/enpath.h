@@ -185,6 +185,20 @@ enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_set
 
 void enp_release(const enp_allocator *allocator, void *block);
 
+/* ---- Prediction --------------------------------------------------------------------------- */
+
+typedef struct {
+    int32_t count, used;
+    const int64_t *columns;     /* used */
+    const double *intercepts;   /* count */
+    const double *coefficients; /* count by used */
+} enp_models;
+
+/* Writes the linear predictors, row_count by models. `rows` holds no row twice, or is NULL for
+ * all. Equal rows of x get equal bits, which measures that count ties rely on. */
+enp_status enp_predict(const enp_matrix *x, const int32_t *rows, int32_t row_count,
+                       const enp_models *models, const enp_runtime *runtime, double *out);
+
 /* ---- R's random numbers ------------------------------------------------------------------- */
 
 /* The caller owns the stream and keeps two threads from using it at once. Every `out` holds

@@ -1,0 +1,178 @@
+"""Fitting a path in the core."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from .._path import Models, Path
+from .._threads import Work
+from .._types import Bools, Floats, Ints
+from . import blas, runtime
+from ._native import ffi, lib
+from .design import Design
+from .runtime import Call, keep_error
+
+
+class RiskSets(NamedTuple):
+    """See enp_risk_sets in enpath.h."""
+
+    method: str  # "breslow", "efron" or "breslow_4_1"
+    first_time: Ints
+    stratum: Ints
+    enter: Ints
+    leave: Ints
+    score_floor: float
+
+
+class CustomFamily(Protocol):
+    """See enp_custom_family in enpath.h."""
+
+    start_eta: Floats
+    start_score: Floats
+    null_deviance: float
+
+    def reweight(self, eta: Floats) -> tuple[Floats, Floats]:
+        """The working weights and the score."""
+
+    def deviance(self, eta: Floats) -> tuple[float, bool]:
+        """The deviance, and whether eta and its mean are valid."""
+
+
+@dataclass(slots=True)
+class CoreProblem:
+    """See enp_problem in enpath.h. `family` is an enp_family, in lower case and without ENP_."""
+
+    family: str
+    channels: int = 1
+    response: Floats | None = None
+    offset: Floats | None = None
+    intercept: bool = True
+    risk_sets: RiskSets | None = None
+    custom: CustomFamily | None = None
+    penalty_factor: Floats | None = None
+    excluded: Bools | None = None
+    lower: Floats | None = None
+    upper: Floats | None = None
+    start: Floats | None = None
+
+
+_FAILURES = {
+    lib.ENP_NO_COLUMNS: "no column of x can be used: each one is constant or excluded",
+    lib.ENP_CONSTANT_RESPONSE: "y is constant, or the null model fits it exactly, so there is "
+    "nothing to explain",
+    lib.ENP_NO_LAMBDA_MAX: "there is no lambda sequence, because no penalised column is related "
+    "to y: each is constant, excluded or exactly orthogonal to the residual; pass lambda_",
+    lib.ENP_DIVERGED: "the fit diverged; check y and the offset for extreme values",
+}
+# What R's jerr counts down from, and the cause.
+_CUT_SHORT = {
+    lib.ENP_MAXIT: (0, "it did not converge within maxit={maxit} passes"),
+    lib.ENP_PMAX: (-10000, "more than pmax={pmax} variables had entered"),
+    lib.ENP_SATURATED: (-20000, "every fitted probability was 0 or 1"),
+    lib.ENP_NO_CURVATURE: (-30000, "the partial likelihood had no curvature left"),
+}
+_BLAS_FROM_ENTRIES = 200_000  # below this, limiting BLAS's threads costs more than BLAS saves
+_PROBLEM, _SETTINGS, _PATH = map(ffi.typeof, ("enp_problem *", "enp_settings *", "enp_path *"))
+
+
+def _constant(name: str) -> int:
+    return getattr(lib, f"ENP_{name.upper()}")  # type: ignore[no-any-return]
+
+
+def fit_path(design: Design, problem: CoreProblem, settings: Mapping[str, Any], work: Work) -> Path:
+    """`settings` has the fields of enp_settings, with an array for lambda and a name for the rule."""
+    with Call(work) as call:
+        fields = {
+            **settings,
+            "lambda": call.pointer(settings.get("lambda")),
+            "gain_rule": _constant("gain_" + settings.get("gain_rule", "absolute")),
+        }
+        result = ffi.new(_PATH)
+        arguments = (design.handle, _describe(problem, call), ffi.new(_SETTINGS, fields))
+        if _wants_blas(design):
+            call.runtime.dsyrk, call.runtime.dgemm = blas.routine("dsyrk"), blas.routine("dgemm")
+            with blas.one_blas_thread:
+                status = lib.enp_fit(*arguments, call.runtime, result)
+        else:
+            status = lib.enp_fit(*arguments, call.runtime, result)
+        block = ffi.gc(getattr(result, "lambda"), partial(lib.enp_release, runtime.allocator))
+        call.check(status)
+    if status in _FAILURES:
+        raise ValueError(_FAILURES[status])
+    path = _read_path(result, block, problem.channels) if result.points else None
+    if status != lib.ENP_OK:
+        origin, cause = _CUT_SHORT[status]
+        cause = cause.format_map(settings)
+        if path is None:
+            raise ValueError(f"no model could be fitted: at the first lambda {cause}")
+        failed = result.points + (not (status == lib.ENP_MAXIT and settings.get("keep_unfinished")))
+        path.jerr = origin - failed
+        path.notes = (f"the path stops at lambda number {failed}, where {cause}",)
+    assert path is not None
+    if result.unconverged:
+        path.notes += (f"reweighting did not converge in mxitnr={settings['mxitnr']} iterations",)
+    return path
+
+
+def _wants_blas(design: Design) -> bool:
+    rows, columns = design.x.shape
+    large = rows * columns >= _BLAS_FROM_ENTRIES and not design.x.is_sparse
+    return large and runtime.kernels != "avx512"
+
+
+def _describe(problem: CoreProblem, call: Call) -> Any:
+    described = ffi.new(_PROBLEM)
+    described.family = _constant(problem.family)
+    described.channels = problem.channels
+    described.intercept = problem.intercept
+    for name in ("response", "offset", "penalty_factor", "lower", "upper", "start"):
+        if (array := getattr(problem, name)) is not None:
+            setattr(described, name, call.pointer(array))
+    described.excluded = call.pointer(problem.excluded, bool)
+    if (sets := problem.risk_sets) is not None:
+        arrays = (sets.first_time, sets.stratum, sets.enter, sets.leave)
+        pointers = [call.pointer(array, np.int32) for array in arrays]
+        fields = (_constant(sets.method), len(sets.first_time) - 1, *pointers, sets.score_floor)
+        described.risk_sets = call.hold(ffi.new("enp_risk_sets *", fields))
+    if (custom := problem.custom) is not None:
+        call.custom = custom
+        starts = call.pointer(custom.start_eta), call.pointer(custom.start_score)
+        fields = (call.handle, lib.on_reweight, lib.on_deviance, *starts, custom.null_deviance)
+        described.custom = call.hold(ffi.new("enp_custom_family *", fields))
+    return described
+
+
+def _read_path(result: Any, block: Any, channels: int) -> Path:
+    points, used = result.points, result.used
+    models_end = points * (2 + channels * (1 + used))
+    floats = np.frombuffer(ffi.buffer(block, 8 * (models_end + points + used)))
+    whole_numbers = floats[models_end:].view(np.int64)
+    models = Models(
+        whole_numbers[points:],
+        floats[2 * points : (2 + channels) * points].reshape(channels, points),
+        floats[(2 + channels) * points : models_end].reshape(channels, points, used),
+    )
+    dev_ratio, df = floats[points : 2 * points], whole_numbers[:points]
+    return Path(floats[:points], models, dev_ratio, df, result.null_deviance, result.passes)
+
+
+def _rows(custom: CustomFamily, pointer: Any) -> Floats:
+    return np.frombuffer(ffi.buffer(pointer, 8 * len(custom.start_eta)))
+
+
+@ffi.def_extern(error=False, onerror=keep_error)  # type: ignore[untyped-decorator]
+def on_reweight(handle: Any, eta: Any, weight: Any, score: Any) -> bool:
+    custom = ffi.from_handle(handle).custom
+    # A family gets a copy of eta, since it may keep it after the core has freed its own.
+    _rows(custom, weight)[:], _rows(custom, score)[:] = custom.reweight(_rows(custom, eta).copy())
+    return True
+
+
+@ffi.def_extern(error=False, onerror=keep_error)  # type: ignore[untyped-decorator]
+def on_deviance(handle: Any, eta: Any, deviance: Any, valid: Any) -> bool:
+    custom = ffi.from_handle(handle).custom
+    deviance[0], valid[0] = custom.deviance(_rows(custom, eta).copy())
+    return True

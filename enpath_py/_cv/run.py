@@ -1,0 +1,115 @@
+"""Fitting and scoring the folds."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._core.design import Design, linear_predictors
+from .._inputs import scalars
+from .._likelihoods.base import Measure
+from .._path import interpolate
+from .._problem import Problem
+from .._relax import blend, fit_and_relax, read_gamma
+from .._threads import Work
+from .._types import Floats, Ints
+from .._warnings import warn
+from .folds import Folds
+from .scoring import Score, score, scored_rows
+
+_MEASURES = ("default", "mse", "deviance", "class", "auc", "mae", "C")
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """How each fold is scored."""
+
+    measure: str
+    ungrouped: bool
+    by_fraction: bool = False
+    keep: bool = False
+    tried: tuple[float, ...] = ()  # the values of gamma to choose among, increasing
+
+    @property
+    def gammas(self) -> tuple[float, ...]:
+        """Those to score: the penalised fit always is."""
+        return self.tried if 1 in self.tried else (*self.tried, 1.0)
+
+    @classmethod
+    def read(
+        cls,
+        problem: Problem,
+        folds: Folds,
+        type_measure: Any,
+        alignment: Any,
+        grouped: Any,
+        keep: Any,
+        gamma: Any,
+    ) -> "Plan":
+        """Applies R's overrides, with R's warnings."""
+        likelihood = problem.likelihood
+        measures = likelihood.measures()
+        name = scalars.choice(type_measure, "type_measure", _MEASURES)
+        if name not in measures:
+            default = next(iter(measures))
+            if name != "default":
+                warn(f"{likelihood.name} has only the measures {list(measures)}; using {default!r}")
+            name = default
+        fold_rows = problem.x.shape[0] / len(folds.rows)
+        name, grouped = likelihood.choose_measure(name, scalars.flag(grouped, "grouped"), fold_rows)
+        if grouped and fold_rows < 3 and measures[name].loss is not None:
+            warn("grouped=False is enforced, since there are fewer than 3 rows a fold")
+            grouped = False
+        by_fraction = scalars.choice(alignment, "alignment", ("lambda", "fraction")) == "fraction"
+        if problem.options.lambda_ is not None:
+            if problem.options.nlambda < 2:
+                raise ValueError("cross-validation needs more than one value in lambda_")
+            if by_fraction:
+                warn("alignment='fraction' is not for a given lambda_; using 'lambda'")
+                by_fraction = False
+        gammas = np.unique(read_gamma(gamma)).tolist() if problem.given["relax"] else []
+        return cls(name, not grouped, by_fraction, scalars.flag(keep, "keep"), tuple(gammas))
+
+
+class FoldResult(NamedTuple):
+    scores: list[Score]  # by gamma
+    links: list[Floats]  # by gamma, if kept
+    notes: tuple[str, ...]
+
+
+def run_fold(
+    problem: Problem, design: Design, grid: Floats, plan: Plan, measure: Measure, work: Work
+) -> FoldResult:
+    """Fits a design that leaves some rows out, and scores it on them at the full fit's penalties."""
+    rows = design.left_out
+    assert rows is not None
+    path, refits = fit_and_relax(problem.with_exclusions(rows), design, work)
+    result = FoldResult([], [], path.notes + (refits.path.notes if refits else ()))
+    for gamma in plan.gammas:
+        models = blend(path, refits, gamma)
+        if plan.by_fraction:
+            models = models.take(np.minimum(np.arange(len(grid)), len(path.lambda_) - 1))
+        else:
+            models = interpolate(path.lambda_, models, grid)
+        link_of = partial(linear_predictors, problem.x, models, work)
+        scored = scored_rows(problem.response, rows, link_of, plan.ungrouped)
+        result.scores.append(score(measure, scored))
+        if plan.keep:
+            result.links.append(scored.link if problem.likelihood.has_intercept else link_of(rows))
+    return result
+
+
+def run_folds(
+    problem: Problem, whole: Design, grid: Floats, folds: Folds, plan: Plan, work: Work
+) -> list[FoldResult]:
+    measure = problem.likelihood.measures()[plan.measure]
+
+    def run(fold: tuple[Any, Ints], share: Work) -> FoldResult:
+        label, rows = fold
+        try:
+            return run_fold(problem, whole.without(rows, share), grid, plan, measure, share)
+        except ValueError as error:
+            raise ValueError(f"with fold {label!r} left out, {error}") from error
+
+    return work.map(run, list(zip(folds.labels, folds.rows, strict=True)), small=problem.is_small)

@@ -1,0 +1,80 @@
+"""A measure on one set of rows, and its mean and standard error over the folds."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._likelihoods.base import Measure, Response, Scored
+from .._types import Floats, Ints
+
+
+class Score(NamedTuple):
+    """Each field has an entry for each model, or one for all."""
+
+    mean: Floats  # NaN if there is nothing to average
+    weight: Any
+    # For statistics over rows: their number, and their weighted squares about the mean.
+    count: Any = 1
+    squares: Any = 0.0
+
+
+def scored_rows(
+    response: Response, rows: Ints, link_of: Callable[[Ints], Floats], ungrouped: bool
+) -> Scored:
+    """`link_of` gives a new array of linear predictors without the offset."""
+    link = link_of(rows)
+    if response.offset is not None:
+        link += response.offset.T[rows, :, None]
+    weights = np.ones(len(rows)) if response.weights is None else response.weights[rows]
+    return Scored(response, rows, weights, link, link_of, ungrouped)
+
+
+def score(measure: Measure, scored: Scored) -> Score:
+    if measure.score is not None:
+        return Score(*measure.score(scored))
+    assert measure.loss is not None
+    with np.errstate(all="ignore"):
+        losses = measure.loss(scored.response.y.T[scored.rows, :, None], scored.link)
+        weight = scored.weights.sum()
+        # einsum, because BLAS would give different bits at different thread counts.
+        mean = np.einsum("i,im->m", scored.weights, losses) / weight
+        if not scored.ungrouped and np.isfinite(mean).all():
+            return Score(mean, weight)
+        counted = np.isfinite(losses)  # R leaves infinite losses out
+        weights, losses = scored.weights[:, None] * counted, np.where(counted, losses, 0)
+        mean = (weights * losses).sum(axis=0) / weights.sum(axis=0)
+        if not scored.ungrouped:
+            return Score(mean, weight)
+        squares = np.nansum(weights * (losses - mean) ** 2, axis=0)
+        return Score(mean, weights.sum(axis=0), counted.sum(axis=0), squares)
+
+
+def summarise(scores: Sequence[Score]) -> tuple[Floats, Floats]:
+    """cvm and cvsd. A fold with no value drops out of the sums, but still counts as a fold."""
+    means = np.array([each.mean for each in scores])
+    weights = np.array([each.weight for each in scores]).reshape(len(scores), -1)
+    missing = np.isnan(means)
+    weights, means = np.where(missing, 0, weights), np.where(missing, 0, means)
+    with np.errstate(all="ignore"):
+        total = weights.sum(axis=0)
+        cvm = _exact_sum(weights * means) / total
+        squares = (weights * (means - cvm) ** 2).sum(axis=0) + sum(each.squares for each in scores)
+        return cvm, np.sqrt(squares / total / (sum(each.count for each in scores) - 1))
+
+
+def _exact_sum(terms: Floats) -> Floats:
+    """R adds in extended precision. Error rates tie often, and lambda.min depends on those ties."""
+    total, lost = terms[0], 0.0
+    for term in terms[1:]:
+        before, total = total, total + term
+        taken = total - before
+        lost = lost + ((before - (total - taken)) + (term - taken))
+    return total + lost
+
+
+def choose(cvm: Floats, cvsd: Floats, larger_is_better: bool) -> tuple[int, int]:
+    """With the simplest models first: the first best, and the first within an SE of it."""
+    loss = -cvm if larger_is_better else cvm
+    best = int(np.argmin(loss))
+    return best, int(np.argmax(loss <= loss[best] + cvsd[best]))

@@ -1,0 +1,153 @@
+"""Numbers out of whatever holds them: lists, arrays, pandas, polars or Arrow."""
+
+import numbers
+import sys
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from .._types import Floats
+
+Names = Sequence[Any] | None
+
+
+def is_pandas(value: Any, kind: str) -> bool:
+    """Whether `value` is of that pandas class, without importing pandas to ask."""
+    return isinstance(value, getattr(sys.modules.get("pandas"), kind, ()))
+
+
+def is_sparse(value: Any) -> bool:
+    module = sys.modules.get("scipy.sparse")
+    return module is not None and bool(module.issparse(value))
+
+
+def _library(value: Any) -> str:
+    return type(value).__module__.partition(".")[0]
+
+
+def as_pandas(value: Any) -> Any:
+    """A polars or Arrow table or column as pandas. Anything else comes back as it is."""
+    if _library(value) not in ("polars", "pyarrow"):
+        return value
+    import pandas as pd
+
+    names = getattr(value, "column_names", None) or getattr(value, "columns", None)
+    if names is not None:
+        return pd.DataFrame({name: as_pandas(value[name]) for name in names})
+    levels = getattr(getattr(value, "dtype", None), "categories", None)
+    if hasattr(levels, "to_list"):  # a polars Enum, whose order means what a factor's does
+        return pd.Categorical(value.to_list(), categories=levels.to_list())  # type: ignore[union-attr]
+    return np.asarray(value)
+
+
+def pandas_index(value: Any) -> Any:
+    return value.index if is_pandas(value, "Series") or is_pandas(value, "DataFrame") else None
+
+
+def place(position: Sequence[int], names: Names = None) -> str:
+    if len(position) != 2:
+        return f"position {position[0] if position else 0}"
+    row, column = position
+    return f"row {row}, column {column if names is None else repr(names[column])}"
+
+
+def to_floats(value: Any, name: str) -> Floats:
+    """`value` as float64, copied only if need be. Missing entries become NaN."""
+    if type(value) is np.ndarray and value.dtype == np.float64 and value.flags.aligned:
+        return value
+    if is_pandas(value, "DataFrame"):
+        return _frame_to_floats(value, name)
+    if is_pandas(value, "Series") or is_pandas(value, "Categorical"):
+        return _column_to_floats(value, name)
+    if hasattr(value, "unit") or hasattr(value, "units"):
+        raise ValueError(f"{name} carries physical units; pass plain numbers in the units you want")
+    if is_sparse(value):
+        value = value.toarray()
+    if isinstance(value, np.ma.MaskedArray):
+        filled = to_floats(value.data, name).copy()
+        filled[np.ma.getmaskarray(value)] = np.nan
+        return filled
+    try:
+        array = np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"{name} must be rectangular, but its rows differ in length") from error
+    if array.dtype.kind == "O":
+        return _objects_to_floats(array, name)
+    if array.dtype.kind not in "biuf":
+        raise _not_numeric(name, "text" if array.dtype.kind in "SUT" else f"{array.dtype} values")
+    return np.require(array, np.float64, "A")
+
+
+class NotNumericError(TypeError, ValueError):
+    """Text where numbers belong is a bad type and a bad value alike."""
+
+
+def _not_numeric(name: str, found: str) -> NotNumericError:
+    message = f"{name} must be numeric, but it holds {found}"
+    if name.endswith("x") or " column " in name:
+        message += "; encode text and categories as dummies with ep.r.model_matrix or ep.make_x"
+    return NotNumericError(message)
+
+
+def _objects_to_floats(array: np.ndarray[Any, Any], name: str) -> Floats:
+    kinds = set(map(type, array.flat))
+    others = {kind for kind in kinds if not issubclass(kind, (numbers.Real, Decimal, np.bool_))}
+    if not others:
+        return array.astype(np.float64)
+    is_other = np.array([type(item) in others for item in array.flat]).reshape(array.shape)
+    for item in array[is_other]:
+        if item is not None and type(item).__name__ != "NAType":
+            raise _not_numeric(name, f"{'text' if isinstance(item, str) else 'objects'} ({item!r:.40})")
+    return np.where(is_other, np.nan, array).astype(np.float64)
+
+
+def _column_to_floats(column: Any, name: str) -> Floats:
+    if column.dtype.name == "category":
+        raise _not_numeric(name, "categories")
+    if column.dtype.kind in "biuf":
+        return np.asarray(column.to_numpy(dtype=np.float64, na_value=np.nan))
+    return to_floats(np.asarray(column), name)
+
+
+def _frame_to_floats(frame: Any, name: str) -> Floats:
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(frame.dtypes)):
+        return to_floats(frame.to_numpy(dtype=np.float64), name)
+    result = np.empty(frame.shape, order="F")
+    for position, (label, column) in enumerate(frame.items()):
+        result[:, position] = _column_to_floats(column, f"{name} column {label!r}")
+    return result
+
+
+def not_finite(name: str, value: float, where: str) -> ValueError:
+    if np.isnan(value):
+        return ValueError(
+            f"{name} has a missing value (NaN, NA or masked) at {where}; drop or impute it first"
+        )
+    return ValueError(f"{name} has an infinite value at {where}; every entry must be finite")
+
+
+def require_finite(array: Floats, name: str, names: Names = None) -> None:
+    finite = np.isfinite(array)
+    if not finite.all():
+        position = np.unravel_index(np.argmin(finite), array.shape)
+        raise not_finite(name, array[position], place([int(at) for at in position], names))
+
+
+def require_non_negative(array: Floats, name: str) -> None:
+    if array.size and array.min() < 0:
+        position = np.unravel_index(np.argmax(array < 0), array.shape)
+        where = place([int(at) for at in position])
+        raise ValueError(f"{name} must not be negative, but is {array[position]:g} at {where}")
+
+
+def penalties(value: Any, name: str) -> Floats:
+    """One penalty or several, as a flat array."""
+    array = to_floats(as_pandas(value), name)
+    if array.size == 0 or array.size != max(array.shape, default=1):
+        raise ValueError(f"{name} must be one number or a flat list of them, not shape {array.shape}")
+    array = array.ravel()
+    require_finite(array, name)
+    require_non_negative(array, name)
+    return array

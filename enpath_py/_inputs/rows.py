@@ -1,0 +1,124 @@
+"""Arguments that have an entry for each row of x."""
+
+from typing import Any
+
+import numpy as np
+
+from .._types import Floats, Ints
+from .arrays import (
+    as_pandas,
+    is_pandas,
+    pandas_index,
+    require_finite,
+    require_non_negative,
+    to_floats,
+)
+from .collation import sort_levels
+
+
+class Rows:
+    """Reads arguments against the rows of a matrix: their number, and any pandas labels."""
+
+    __slots__ = ("count", "index", "index_owner", "owner")
+
+    def __init__(self, count: int, index: Any = None, owner: str = "x") -> None:
+        self.count = count
+        self.owner = self.index_owner = owner
+        self.index = index
+
+    def _check(self, value: Any, shape: tuple[int, ...], name: str) -> None:
+        if not shape or shape[0] != self.count:
+            found = f"length {shape[0]}" if shape else "a single value"
+            raise ValueError(f"{name} has {found}, but {self.owner} has {self.count} rows")
+        index = None if type(value) is np.ndarray else pandas_index(value)
+        if index is None:
+            return
+        if self.index is None:
+            self.index, self.index_owner = index, name
+        elif not index.equals(self.index):
+            pairs = enumerate(zip(index, self.index, strict=True))
+            row = next((at for at, (mine, theirs) in pairs if mine != theirs), 0)
+            raise ValueError(
+                f"the index of {name} differs from that of {self.index_owner} at row {row} "
+                f"({index[row]!r} against {self.index[row]!r}); align them, or pass "
+                f"{name}.to_numpy() to match by position"
+            )
+
+    def table(self, value: Any, name: str) -> Floats:
+        """Finite numbers, rows by columns. A flat value is one column."""
+        array = to_floats(value if type(value) is np.ndarray else as_pandas(value), name)
+        if array.ndim > 2:
+            raise ValueError(f"{name} must have one or two dimensions, not shape {array.shape}")
+        self._check(value, array.shape, name)
+        require_finite(array, name)
+        return array if array.ndim == 2 else array[:, None]
+
+    def vector(self, value: Any, name: str, hint: str = "") -> Floats:
+        """Finite numbers, flat and contiguous."""
+        table = self.table(value, name)
+        if table.shape[1] != 1:
+            raise ValueError(f"{name} must be one column, but has {table.shape[1]}{hint}")
+        return table.ravel()
+
+    def weights(self, value: Any, name: str = "weights") -> Floats | None:
+        if value is None:
+            return None
+        weights = self.vector(value, name)
+        require_non_negative(weights, name)
+        if not 0 < weights.sum() < np.inf:
+            raise ValueError(f"{name} must have a positive, finite sum, not {weights.sum()}")
+        return weights
+
+    def labels(self, value: Any, name: str) -> tuple[Ints, np.ndarray[Any, Any]]:
+        """Codes from 0, and the levels that they stand for, in the order of R's `factor`."""
+        column = as_pandas(value)
+        if is_pandas(column, "DataFrame") and column.shape[1] == 1:
+            column = column.iloc[:, 0]
+        if getattr(getattr(column, "dtype", None), "name", "") == "category":
+            factor = getattr(column, "array", column)
+            codes, levels = np.asarray(factor.codes, dtype=np.intp), np.asarray(factor.categories)
+        else:
+            codes, levels = _factorise(column, name)
+        self._check(value, codes.shape, name)
+        if codes.min(initial=0) < 0:
+            raise ValueError(f"{name} has a missing value (NaN, NA or masked) at row {codes.argmin()}")
+        return codes, levels
+
+
+def column_labels(value: Any) -> list[Any] | None:
+    """The column names of a data frame."""
+    frame = as_pandas(value)
+    return frame.columns.tolist() if is_pandas(frame, "DataFrame") else None
+
+
+def _factorise(column: Any, name: str) -> tuple[Ints, np.ndarray[Any, Any]]:
+    array = np.asarray(column)
+    if array.dtype.kind in "US" and not isinstance(column, np.ndarray):
+        array = np.asarray(column, dtype=object)  # NumPy would spell a NaN among text as "nan"
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise ValueError(f"{name} must be one column of labels, not shape {array.shape}")
+    if array.dtype.kind in "biuf":
+        if array.dtype.kind == "f":
+            require_finite(array, name)
+        levels = np.unique(array)
+        codes = np.searchsorted(levels, array)
+    else:
+        codes, levels = _factorise_objects(array, name)
+    if isinstance(column, np.ma.MaskedArray):
+        codes[np.ma.getmaskarray(column).ravel()] = -1
+    return codes, levels
+
+
+def _factorise_objects(array: np.ndarray[Any, Any], name: str) -> tuple[Ints, np.ndarray[Any, Any]]:
+    import pandas as pd
+
+    codes, found = pd.factorize(array)
+    try:
+        levels = sort_levels(found.tolist())
+    except TypeError as error:
+        raise TypeError(f"{name} mixes labels of different types: {found[:6].tolist()}") from error
+    rank = {level: position for position, level in enumerate(levels)}
+    order = np.array([*(rank[level] for level in found.tolist()), -1])
+    return order[codes], np.array(levels)

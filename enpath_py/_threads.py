@@ -1,0 +1,148 @@
+"""How many threads a call gets, and running tasks on them."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from ._inputs import scalars
+from ._progress import Progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class _Budget:
+    def __init__(self, forked: bool) -> None:
+        self.lock = threading.Lock()
+        self.busy = 0
+        self.forked = forked
+
+
+_budget = _Budget(forked=False)
+
+
+def _after_fork() -> None:
+    global _budget
+    _budget = _Budget(forked=True)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _is_worker_process() -> bool:
+    processes = sys.modules.get("multiprocessing.process")
+    return _budget.forked or (processes is not None and processes.parent_process() is not None)
+
+
+class Work:
+    """One user call: its threads and its progress bar. Use it in a `with` block.
+
+    By default a call takes the cores that other calls in this process have left, and a worker
+    process takes one, since its siblings are using the rest.
+    """
+
+    __slots__ = ("_budget", "_wanted", "cancelled", "progress", "threads")
+
+    def __init__(self, n_jobs: Any = None, progress: Any = None) -> None:
+        if n_jobs is not None:
+            n_jobs = scalars.count(n_jobs, "n_jobs", low=-1024)
+            if n_jobs == 0:
+                raise ValueError("n_jobs must not be 0; pass 1 for one thread, or -1 for all cores")
+            n_jobs = min(n_jobs, 1024) if n_jobs > 0 else max(1, usable_cores() + 1 + n_jobs)
+        self._wanted: int | None = n_jobs
+        self.progress = Progress(None if progress is None else scalars.flag(progress, "progress"))
+        self.threads = 1
+        self.cancelled = False
+
+    def __enter__(self) -> "Work":
+        self._budget = _budget
+        with self._budget.lock:
+            free = 1 if _is_worker_process() else usable_cores() - self._budget.busy
+            self.threads = self._wanted or max(1, free)
+            self._budget.busy += self.threads
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with self._budget.lock:
+            self._budget.busy -= self.threads
+        self.progress.close()
+
+    def map(
+        self, task: Callable[[Item, "Work"], Result], items: Sequence[Item], *, small: bool = False
+    ) -> list[Result]:
+        """`task(item, work)` for each item, side by side unless the tasks are `small`.
+
+        The first error, in the order of the items, is raised, and stops the other tasks.
+        """
+        runners = 1 if small else min(self.threads, len(items))
+        shares = [_Share(self, self.threads // max(1, runners)) for _ in items]
+        results: dict[int, Result] = {}
+        errors: dict[int, BaseException] = {}
+        waiting = iter(range(len(items)))
+
+        def run() -> None:
+            for at in waiting:
+                try:
+                    if not shares[at].stopped():
+                        results[at] = task(items[at], shares[at])
+                        self.progress.advance()
+                except BaseException as error:
+                    errors[at] = error
+                    for share in shares[at + 1 if isinstance(error, Exception) else 0 :]:
+                        share.cancelled = True
+
+        helpers = [threading.Thread(target=run) for _ in range(runners - 1)]
+        try:
+            for helper in helpers:
+                helper.start()
+            run()
+            for helper in helpers:
+                while helper.is_alive():
+                    helper.join(0.05)  # in short waits, so that Ctrl-C gets through everywhere
+        finally:
+            for share in shares:
+                share.cancelled = True
+            for helper in helpers:
+                if helper.ident is not None:
+                    helper.join()
+        if errors:
+            raise errors[min(errors, key=lambda at: (isinstance(errors[at], Exception), at))]
+        if len(results) < len(items):
+            raise Cancelled
+        return [results[at] for at in range(len(items))]
+
+    def uncounted(self) -> "Work":
+        """All the threads, for a step that the progress bar does not count."""
+        return _Share(self, self.threads)
+
+    def stopped(self) -> bool:
+        return self.cancelled
+
+
+class _Share(Work):
+    """One task's part of a call."""
+
+    __slots__ = ("_whole",)
+    _QUIET = Progress(False)
+
+    def __init__(self, whole: Work, threads: int) -> None:
+        self._whole = whole
+        self.threads = threads
+        self.progress = self._QUIET
+        self.cancelled = False
+
+    def stopped(self) -> bool:
+        return self.cancelled or self._whole.stopped()
+
+
+class Cancelled(Exception):
+    """A task was stopped because another failed. The other's error is the one that users see."""

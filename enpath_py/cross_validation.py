@@ -1,0 +1,150 @@
+"""`cv_glmnet`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ._cv.folds import Folds, given_folds, random_folds
+from ._cv.run import FoldResult, Plan, run_folds
+from ._cv.scoring import choose, summarise
+from ._inputs import scalars
+from ._inputs.rows import Rows
+from ._options import wants_progress
+from ._problem import Problem
+from ._relax import fit_and_relax
+from ._threads import Work
+from ._types import Floats
+from ._warnings import ConvergenceWarning, warn
+from .cv_fit import CvCurve, CvFit, RelaxedCv
+from .fit import GlmnetFit
+from .paths import finish_fit, skip_relaxation_draws, with_defaults
+from .r.stream import Stream, shared_stream
+
+
+def cv_glmnet(
+    x: Any,
+    y: Any,
+    family: Any = "gaussian",
+    *,
+    type_measure: str = "default",
+    nfolds: int = 10,
+    foldid: Any = None,
+    alignment: str = "lambda",
+    grouped: bool = True,
+    keep: bool = False,
+    gamma: Any = (0, 0.25, 0.5, 0.75, 1),
+    seed: int | None = None,
+    parallel: bool = True,
+    **arguments: Any,
+) -> CvFit:
+    """Choose the penalty by cross-validation, with the folds and digits of R's `cv.glmnet`.
+
+    Parameters
+    ----------
+    x, y, family, **arguments
+        As for `glmnet`, including `weights`, `offset`, `lambda_`, `relax` and `n_jobs`.
+    type_measure : {"default", "mse", "mae", "deviance", "class", "auc", "C"}
+        The default is "mse" for the gaussian families, and otherwise "deviance".
+    nfolds : int
+        At least 3. The folds are drawn from `enpath_py.r`'s stream, as R draws them.
+    foldid : array_like, optional
+        Your own folds: any label for each row.
+    alignment : {"lambda", "fraction"}
+        Each fold has its own penalties. They are matched to the full fit's by value, or by their
+        place along the path.
+    grouped : bool
+        Whether the standard error is taken over folds, or over rows.
+    keep : bool
+        Keep each row's held-out linear predictor, as `fit_preval`.
+    gamma : array_like
+        With `relax=True`, the blends to try.
+    seed : int, optional
+        Draw the folds that R would draw after `set.seed(seed)`, and leave the shared stream alone.
+    parallel : bool
+        Accepted for R scripts. Folds always run side by side; `n_jobs` sets how many at once.
+
+    Returns
+    -------
+    CvFit
+
+    Examples
+    --------
+    >>> import enpath_py as ep
+    >>> ep.r.set_seed(1)
+    >>> x = ep.r.rnorm(1000).reshape(5, 200).T
+    >>> y = x[:, 0] - 0.5 * x[:, 1] + ep.r.rnorm(200)
+    >>> cv = ep.cv_glmnet(x, y, nlambda=20, foldid=[1, 2, 3, 4, 5] * 40)
+    >>> round(cv.lambda_min, 8)
+    0.04707722
+    """
+    given = with_defaults({**arguments, "family": family}, "cv_glmnet", _OWN_ARGUMENTS)
+    scalars.flag(parallel, "parallel")
+    problem = Problem.read(x, y, given)
+    if foldid is not None:
+        folds = given_folds(foldid, Rows(problem.x.shape[0], problem.x.index))
+    else:
+        stream = shared_stream() if seed is None else Stream(seed)
+        folds = random_folds(nfolds, problem.x.shape[0], stream)
+    plan = Plan.read(problem, folds, type_measure, alignment, grouped, keep, gamma)
+    result = cross_validate(problem, folds, plan)
+    if given["relax"] and seed is None:
+        skip_relaxation_draws(problem, 1 + len(folds.rows))
+    return result
+
+
+_OWN_ARGUMENTS = tuple(cv_glmnet.__kwdefaults__ or ())
+
+
+def cross_validate(problem: Problem, folds: Folds, plan: Plan) -> CvFit:
+    with Work(problem.given["n_jobs"], wants_progress(problem.given)) as work:
+        work.progress.expect(len(folds.rows), "fold")
+        design = problem.open_design(work)
+        whole = problem.with_exclusions(None)
+        fit = finish_fit(whole, *fit_and_relax(whole, design, work.uncounted()))
+        results = run_folds(problem, design, fit.lambda_, folds, plan, work)
+    return gather(fit, folds, plan, results)
+
+
+def gather(fit: GlmnetFit, folds: Folds, plan: Plan, results: Sequence[FoldResult]) -> CvFit:
+    """The folds' scores, put together."""
+    troubled = [(label, each.notes[0]) for label, each in zip(folds.labels, results, strict=True) if each.notes]
+    if troubled:
+        others = f" (and in {len(troubled) - 1} other folds)" if len(troubled) > 1 else ""
+        warn("with fold {!r} left out, {}".format(*troubled[0]) + others, ConvergenceWarning)
+
+    likelihood = fit._origin.likelihood
+    measure = likelihood.measures()[plan.measure]
+    nzero = fit.df
+    if likelihood.selects_by_channel:
+        nzero = np.ceil(np.median(fit.dfmat, axis=0)).astype(np.int64)
+    curves = {}
+    for at, gamma in enumerate(plan.gammas):
+        cvm, cvsd = summarise([each.scores[at] for each in results])
+        defined = ~np.isnan(cvsd)
+        if not defined.any():
+            raise ValueError(f"no fold gives a value of {plan.measure!r}; use fewer, larger folds")
+        cvm, cvsd = cvm[defined], cvsd[defined]
+        choices = choose(cvm, cvsd, measure.larger_is_better)
+        curves[gamma] = CvCurve(fit.lambda_[defined], cvm, cvsd, nzero[defined], *choices)
+
+    result = CvFit(
+        **vars(curves[1.0]),
+        glmnet_fit=fit,
+        type_measure=plan.measure,
+        name=measure.label,
+        foldid=folds.foldid,
+    )
+    if plan.keep:
+        kept = {gamma: _in_row_order(fit, folds, results, at) for at, gamma in enumerate(plan.gammas)}
+        result.fit_preval = kept[1.0] if fit.relaxed is None else kept
+    if fit.relaxed is not None:
+        result.relaxed = RelaxedCv.of({gamma: curves[gamma] for gamma in plan.tried}, measure.larger_is_better)
+    return result
+
+
+def _in_row_order(fit: GlmnetFit, folds: Folds, results: Sequence[FoldResult], at: int) -> Floats:
+    links = np.empty((fit.nobs, *results[0].links[at].shape[1:]))
+    for rows, each in zip(folds.rows, results, strict=True):
+        links[rows] = each.links[at]
+    return links if fit._origin.likelihood.has_channels else links[:, 0]

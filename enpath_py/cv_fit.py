@@ -1,0 +1,198 @@
+"""The result of cross-validation."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _tables
+from ._cv.scoring import choose
+from ._inputs import scalars
+from ._types import Floats, Ints
+from .fit import GlmnetFit
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(eq=False, repr=False)
+class CvCurve:
+    """The cross-validated measure along a path.
+
+    Attributes
+    ----------
+    lambda_, cvm, cvsd, nzero : ndarray
+        For each point: the penalty, the mean measure, its standard error, and the number of
+        variables in the fit to all the rows.
+    index_min, index_1se : int
+        The positions, from 0, of `lambda_min` and `lambda_1se`.
+    """
+
+    lambda_: Floats
+    cvm: Floats
+    cvsd: Floats
+    nzero: Ints
+    index_min: int
+    index_1se: int
+
+    @property
+    def cvup(self) -> Floats:
+        """`cvm + cvsd`."""
+        return self.cvm + self.cvsd
+
+    @property
+    def cvlo(self) -> Floats:
+        """`cvm - cvsd`."""
+        return self.cvm - self.cvsd
+
+    @property
+    def lambda_min(self) -> float:
+        """The largest penalty with the best `cvm`."""
+        return float(self.lambda_[self.index_min])
+
+    @property
+    def lambda_1se(self) -> float:
+        """The largest penalty whose `cvm` is within one standard error of the best."""
+        return float(self.lambda_[self.index_1se])
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The curve, with a row for each penalty."""
+        import pandas as pd
+
+        fields = ("cvm", "cvsd", "cvup", "cvlo", "nzero")
+        return pd.DataFrame({"lambda": self.lambda_, **{name: getattr(self, name) for name in fields}})
+
+
+@dataclass(eq=False)
+class RelaxedCv:
+    """Cross-validation over both the penalty and gamma.
+
+    Attributes
+    ----------
+    statlist : dict
+        A `CvCurve` for each gamma.
+    gamma_min, gamma_1se : float
+        With `lambda_min` and `lambda_1se`, the two choices over all the pairs.
+    index_min, index_1se : int
+        Their positions, from 0, within the curves of those gammas.
+    """
+
+    statlist: dict[float, CvCurve]
+    gamma_min: float
+    gamma_1se: float
+    index_min: int
+    index_1se: int
+
+    @classmethod
+    def of(cls, curves: dict[float, CvCurve], larger_is_better: bool) -> "RelaxedCv":
+        gamma = np.repeat(list(curves), [len(curve.cvm) for curve in curves.values()])
+        index = np.concatenate([np.arange(len(curve.cvm)) for curve in curves.values()])
+        lambda_, cvm, cvsd = (
+            np.concatenate([getattr(curve, name) for curve in curves.values()])
+            for name in ("lambda_", "cvm", "cvsd")
+        )
+        order = np.lexsort((-gamma, -lambda_))
+        chosen = order[list(choose(cvm[order], cvsd[order], larger_is_better))]
+        return cls(curves, *gamma[chosen].tolist(), *index[chosen].tolist())
+
+    @property
+    def gamma(self) -> Floats:
+        """The values of gamma that were tried."""
+        return np.array(list(self.statlist))
+
+    @property
+    def lambda_min(self) -> float:
+        """The penalty of the best pair."""
+        return float(self.statlist[self.gamma_min].lambda_[self.index_min])
+
+    @property
+    def lambda_1se(self) -> float:
+        """The largest penalty of a pair within one standard error of the best."""
+        return float(self.statlist[self.gamma_1se].lambda_[self.index_1se])
+
+    @property
+    def nzero_min(self) -> int:
+        """The number of variables at `lambda_min`."""
+        return int(self.statlist[self.gamma_min].nzero[self.index_min])
+
+    @property
+    def nzero_1se(self) -> int:
+        """The number of variables at `lambda_1se`."""
+        return int(self.statlist[self.gamma_1se].nzero[self.index_1se])
+
+
+@dataclass(eq=False, repr=False)
+class CvFit(CvCurve):
+    """A cross-validated path, as `cv_glmnet` returns it. It has all that a `CvCurve` has, and:
+
+    Attributes
+    ----------
+    glmnet_fit : GlmnetFit
+        The path on all the rows.
+    type_measure, name : str
+        The measure that was used, and R's label for it.
+    foldid : ndarray
+        Each row's fold.
+    fit_preval : ndarray or None
+        With `keep=True`, each row's linear predictor from the fit that left it out, shaped as
+        `predict` shapes it. For a relaxed fit, a dict of those by gamma.
+    relaxed : RelaxedCv or None
+        With `relax=True`. The other fields are then those of gamma = 1.
+    """
+
+    glmnet_fit: GlmnetFit
+    type_measure: str
+    name: str
+    foldid: Any
+    fit_preval: Any = None
+    relaxed: RelaxedCv | None = None
+
+    def coef(self, s: Any = "lambda.1se", *, gamma: Any = None, **options: Any) -> Any:
+        """`GlmnetFit.coef` at "lambda.1se", "lambda.min" or given penalties."""
+        return self.predict(s=s, type="coefficients", gamma=gamma, **options)
+
+    def predict(
+        self,
+        newx: Any = None,
+        s: Any = "lambda.1se",
+        type: str = "link",
+        *,
+        gamma: Any = None,
+        **options: Any,
+    ) -> Any:
+        """`GlmnetFit.predict` at "lambda.1se", "lambda.min" or given penalties.
+
+        For a relaxed fit, `gamma` is a number, "gamma.min" or "gamma.1se". By default it is the
+        one chosen along with `s`, or "gamma.1se" when `s` is a number.
+        """
+        chosen, rule = self.relaxed or self, "1se"
+        if isinstance(s, str):
+            rule = scalars.choice(s, "s", ("lambda.min", "lambda.1se"))[-3:]
+            s = getattr(chosen, f"lambda_{rule}")
+        if self.relaxed is not None and (gamma is None or isinstance(gamma, str)):
+            if gamma is not None:
+                rule = scalars.choice(gamma, "gamma", ("gamma.min", "gamma.1se"))[-3:]
+            gamma = getattr(self.relaxed, f"gamma_{rule}")
+        return self.glmnet_fit.predict(newx, s, type, gamma=1 if gamma is None else gamma, **options)
+
+    def _table(self) -> dict[str, list[Any]]:
+        """The two choices: min, then 1se."""
+        rows = []
+        for rule in ("min", "1se"):
+            row: dict[str, Any] = {}
+            curve: CvCurve = self
+            at = getattr(self.relaxed or self, f"index_{rule}")
+            if self.relaxed is not None:
+                gamma = getattr(self.relaxed, f"gamma_{rule}")
+                curve = self.relaxed.statlist[gamma]
+                row = {"Gamma": gamma, "Index ": list(self.relaxed.statlist).index(gamma) + 1}
+            row |= {"Lambda": curve.lambda_[at], "Index": at + 1, "Measure": curve.cvm[at]}
+            rows.append(row | {"SE": curve.cvsd[at], "Nonzero": curve.nzero[at]})
+        return {heading: [row[heading] for row in rows] for heading in rows[0]}
+
+    def __str__(self) -> str:
+        columns = {name: _tables.common_format(cells, 4) for name, cells in self._table().items()}
+        return f"Measure: {self.name}\n\n{_tables.text_table(['min', '1se'], columns)}"
+
+    def __repr__(self) -> str:
+        return f"CvFit: {self.glmnet_fit.family}\n\n{self}"
