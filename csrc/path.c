@@ -62,13 +62,14 @@ static void store_point(path *self) {
 static double last_gain(const path *self, int32_t window) {
     const point *last = &self->points[self->count - 1];
     const double explained = last->deviance_ratio;
-    const double gain = explained - (self->count > 1 ? last[-1].deviance_ratio : 0);
-    switch (self->fit.settings->gain_rule) {
-    case ENP_GAIN_OF_EXPLAINED: return explained == 0 ? INFINITY : gain / explained;
-    case ENP_GAIN_OF_UNEXPLAINED: return gain / (1 - explained);
-    case ENP_GAIN_OVER_WINDOW: return (explained - last[1 - window].deviance_ratio) / explained;
-    default: return gain;
-    }
+    const enp_gain_rule rule = self->fit.settings->gain_rule;
+    const int32_t back = rule == ENP_GAIN_OVER_WINDOW ? window - 1 : 1;
+    double gain = explained - (back < self->count ? last[-back].deviance_ratio : 0);
+    /* Rounding on a stalled path is no loss, and must not end it when fdev is 0. */
+    if (fabs(gain) < 1e-14) gain = 0;
+    if (rule == ENP_GAIN_ABSOLUTE) return gain;
+    if (rule == ENP_GAIN_OF_UNEXPLAINED) return gain / (1 - explained);
+    return explained == 0 ? INFINITY : gain / explained;
 }
 
 static bool should_stop(const path *self) {

@@ -103,7 +103,9 @@ def wants_progress(given: Mapping[str, Any]) -> Any:
     """`progress`, which R's `trace.it` also switches on."""
     control = given["control"]
     traced = isinstance(control, Mapping) and any(control.get(name) for name in _TRACING)
-    return True if given["progress"] is None and (traced or given["trace_it"]) else given["progress"]
+    return (
+        True if given["progress"] is None and (traced or given["trace_it"]) else given["progress"]
+    )
 
 
 def _control(given: Mapping[str, Any], width: int) -> dict[str, Any]:
@@ -139,7 +141,9 @@ def _limits(lower: Any, upper: Any, x: Matrix) -> tuple[Floats | None, Floats | 
     limits = []
     for name, value, sign in (("lower_limits", lower, -1), ("upper_limits", upper, 1)):
         none = sign * math.inf
-        limits.append(columns.by_column(none if value is None else value, x, name, none, repeat=True))
+        limits.append(
+            columns.by_column(none if value is None else value, x, name, none, repeat=True)
+        )
         if (wrong := sign * limits[-1] < 0).any():
             raise ValueError(
                 f"{name} must be {'at most' if sign < 0 else 'at least'} 0, so that a coefficient "

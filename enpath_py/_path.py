@@ -16,7 +16,9 @@ class Models(NamedTuple):
     coefficients: Floats  # channels by models by columns
 
     def take(self, points: Ints) -> "Models":
-        return Models(self.columns, self.intercepts.take(points, 1), self.coefficients.take(points, 1))
+        return Models(
+            self.columns, self.intercepts.take(points, 1), self.coefficients.take(points, 1)
+        )
 
     def mixed(self, other: "Models", share: Floats) -> "Models":
         """`share` of each of these models, and the rest from `other`, over the same columns."""
@@ -52,5 +54,7 @@ def interpolate(lambda_: Floats, models: Models, s: Floats) -> Models:
     above = np.searchsorted(-lambda_[1:last], -s)
     high, low = lambda_[above], lambda_[above + 1]
     gap = high - low
-    share = np.divide(np.minimum(np.maximum(s, low), high) - low, gap, np.ones(len(s)), where=gap > 0)
+    share = np.divide(
+        np.minimum(np.maximum(s, low), high) - low, gap, np.ones(len(s)), where=gap > 0
+    )
     return models.take(above).mixed(models.take(above + 1), share)

@@ -38,6 +38,8 @@ class Problem:
         options = read_options(given, matrix)
         rows = Rows(matrix.shape[0], matrix.index)
         response = likelihood.read(y, rows.weights(given["weights"]), given["offset"], rows)
+        if given["strata"] is not None:
+            response = likelihood.stratified(response, given["strata"], rows)
         return cls(matrix, likelihood, response, options, given, y)
 
     @property
@@ -107,6 +109,12 @@ class Problem:
             x = pd.DataFrame(x, index, list(self.x.names), copy=False)
         y = y.iloc[rows] if hasattr(y, "iloc") else np.asarray(y)[rows]
         weights = self.given["weights"]
-        weights = np.ones(len(rows)) if weights is None else np.asarray(weights, float).ravel()[rows]
-        excluded = with_excluded(self.options.excluded, call_exclude(function, x, y, weights), self.x)
-        return replace(self, options=replace(self.options, excluded=excluded, exclude_function=None))
+        weights = (
+            np.ones(len(rows)) if weights is None else np.asarray(weights, float).ravel()[rows]
+        )
+        excluded = with_excluded(
+            self.options.excluded, call_exclude(function, x, y, weights), self.x
+        )
+        return replace(
+            self, options=replace(self.options, excluded=excluded, exclude_function=None)
+        )

@@ -47,7 +47,9 @@ def fit_unpenalised(
     if along_path:
         automatic = replace(problem.options, lambda_=None, nlambda=problem.given["nlambda"])
         lambda_ = np.append(replace(problem, options=automatic).fit(design, work).lambda_, 0)
-    problem = replace(problem, options=replace(problem.options, lambda_=lambda_, nlambda=len(lambda_)))
+    problem = replace(
+        problem, options=replace(problem.options, lambda_=lambda_, nlambda=len(lambda_))
+    )
     return problem.fit(design, work, keep_unfinished=True, sharing_fits=sharing_fits)
 
 
@@ -102,6 +104,10 @@ def blend(path: Path, refits: Refits | None, gamma: float) -> Models:
 
 def fit_and_relax(problem: Problem, design: Design, work: Work) -> tuple[Path, Refits | None]:
     given = problem.given
-    how = Relaxation.read(given["maxp"], given["path"]) if scalars.flag(given["relax"], "relax") else None
+    how = (
+        Relaxation.read(given["maxp"], given["path"])
+        if scalars.flag(given["relax"], "relax")
+        else None
+    )
     path = problem.fit(design, work)
     return path, None if how is None else refit(problem, design, path, how, work)

@@ -1,7 +1,9 @@
 """Tables of numbers, printed as R prints them."""
 
+import html
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -41,3 +43,8 @@ def text_table(row_names: Sequence[str], columns: Mapping[str, Sequence[str]]) -
         for line, cell in zip(lines, (heading, *cells), strict=True):
             line.append(cell.rjust(width))
     return "\n".join(" ".join(line).rstrip() for line in lines)
+
+
+def html_table(frame: Any, title: str) -> str:
+    """For a notebook. pandas escapes the cells."""
+    return f"<p><b>{html.escape(title)}</b></p>{frame.to_html(max_rows=20)}"

@@ -108,7 +108,11 @@ def cross_validate(problem: Problem, folds: Folds, plan: Plan) -> CvFit:
 
 def gather(fit: GlmnetFit, folds: Folds, plan: Plan, results: Sequence[FoldResult]) -> CvFit:
     """The folds' scores, put together."""
-    troubled = [(label, each.notes[0]) for label, each in zip(folds.labels, results, strict=True) if each.notes]
+    troubled = [
+        (label, each.notes[0])
+        for label, each in zip(folds.labels, results, strict=True)
+        if each.notes
+    ]
     if troubled:
         others = f" (and in {len(troubled) - 1} other folds)" if len(troubled) > 1 else ""
         warn("with fold {!r} left out, {}".format(*troubled[0]) + others, ConvergenceWarning)
@@ -136,10 +140,14 @@ def gather(fit: GlmnetFit, folds: Folds, plan: Plan, results: Sequence[FoldResul
         foldid=folds.foldid,
     )
     if plan.keep:
-        kept = {gamma: _in_row_order(fit, folds, results, at) for at, gamma in enumerate(plan.gammas)}
+        kept = {
+            gamma: _in_row_order(fit, folds, results, at) for at, gamma in enumerate(plan.gammas)
+        }
         result.fit_preval = kept[1.0] if fit.relaxed is None else kept
     if fit.relaxed is not None:
-        result.relaxed = RelaxedCv.of({gamma: curves[gamma] for gamma in plan.tried}, measure.larger_is_better)
+        result.relaxed = RelaxedCv.of(
+            {gamma: curves[gamma] for gamma in plan.tried}, measure.larger_is_better
+        )
     return result
 
 

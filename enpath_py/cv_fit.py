@@ -1,5 +1,6 @@
 """The result of cross-validation."""
 
+import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -60,7 +61,9 @@ class CvCurve:
         import pandas as pd
 
         fields = ("cvm", "cvsd", "cvup", "cvlo", "nzero")
-        return pd.DataFrame({"lambda": self.lambda_, **{name: getattr(self, name) for name in fields}})
+        return pd.DataFrame(
+            {"lambda": self.lambda_, **{name: getattr(self, name) for name in fields}}
+        )
 
 
 @dataclass(eq=False)
@@ -173,7 +176,32 @@ class CvFit(CvCurve):
             if gamma is not None:
                 rule = scalars.choice(gamma, "gamma", ("gamma.min", "gamma.1se"))[-3:]
             gamma = getattr(self.relaxed, f"gamma_{rule}")
-        return self.glmnet_fit.predict(newx, s, type, gamma=1 if gamma is None else gamma, **options)
+        return self.glmnet_fit.predict(
+            newx, s, type, gamma=1 if gamma is None else gamma, **options
+        )
+
+    def survfit(self, x: Any, y: Any, **options: Any) -> Any:
+        """Survival curves from a Cox fit. See `enpath_py.survfit`."""
+        from .survival import survfit
+
+        return survfit(self, x, y, **options)
+
+    def plot(self, **options: Any) -> Any:
+        """The curve with its error bars. See `enpath_py.plots.plot_cv`."""
+        from .plots import plot_cv
+
+        return plot_cv(self, **options)
+
+    def save(self, path: "str | os.PathLike[str]") -> None:
+        """Write a file that `enpath_py.load` reads."""
+        from .saving import save
+
+        save(self, path)
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        return _tables.html_table(pd.DataFrame(self._table(), ["min", "1se"]), self.name)
 
     def _table(self) -> dict[str, list[Any]]:
         """The two choices: min, then 1se."""

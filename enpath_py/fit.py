@@ -1,5 +1,6 @@
 """A fitted path."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -84,9 +85,9 @@ class GlmnetFit:
         self.jerr: int = path.jerr
 
     @property
-    def family(self) -> str:
-        """The name of the family."""
-        return self._origin.likelihood.name
+    def family(self) -> Any:
+        """The name of the family, or the family object."""
+        return self._origin.likelihood.family
 
     @property
     def nobs(self) -> int:
@@ -332,6 +333,33 @@ class GlmnetFit:
         import pandas as pd
 
         return pd.DataFrame(self._table())
+
+    def audit(self, x: Any, y: Any, **options: Any) -> "pd.DataFrame":
+        """How far each point is from the optimum. See `enpath_py.audit`."""
+        from .auditing import audit
+
+        return audit(self, x, y, **options)
+
+    def survfit(self, x: Any, y: Any, **options: Any) -> Any:
+        """Survival curves from a Cox fit. See `enpath_py.survfit`."""
+        from .survival import survfit
+
+        return survfit(self, x, y, **options)
+
+    def plot(self, xvar: str = "lambda", **options: Any) -> Any:
+        """The coefficient paths. See `enpath_py.plots.plot_path`."""
+        from .plots import plot_path
+
+        return plot_path(self, xvar, **options)
+
+    def save(self, path: "str | os.PathLike[str]") -> None:
+        """Write a file that `enpath_py.load` reads."""
+        from .saving import save
+
+        save(self, path)
+
+    def _repr_html_(self) -> str:
+        return _tables.html_table(self.to_frame(), repr(self).partition("\n")[0])
 
     def __str__(self) -> str:
         columns = {}

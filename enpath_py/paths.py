@@ -160,7 +160,9 @@ def glmnet(
 DEFAULTS: dict[str, Any] = {"family": "gaussian", **(glmnet.__kwdefaults__ or {})}
 
 
-def with_defaults(arguments: Mapping[str, Any], where: str, own: tuple[str, ...] = ()) -> dict[str, Any]:
+def with_defaults(
+    arguments: Mapping[str, Any], where: str, own: tuple[str, ...] = ()
+) -> dict[str, Any]:
     """Every keyword of `glmnet`, for a function that passes them on. `own` are its other ones."""
     if not arguments.keys() <= DEFAULTS.keys():
         scalars.reject_unknown(arguments, [*DEFAULTS, *own], where)

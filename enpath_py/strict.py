@@ -1,5 +1,6 @@
 """`enpath`: a small, strict front on the same solver."""
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,6 +42,12 @@ class EnpathResult:
     cvsd: Floats | None = None
     lmin: float | None = None
     l1se: float | None = None
+
+    def save(self, path: "str | os.PathLike[str]") -> None:
+        """Write a file that `enpath_py.load` reads."""
+        from .saving import save
+
+        save(self, path)
 
 
 def enpath(
@@ -101,7 +108,9 @@ def enpath(
     rows = Rows(row_count, matrix.index)
     y = rows.vector(y, "y")
     if fam == "binomial" and (other := (y != 0) & (y != 1)).any():
-        raise ValueError(f"a binomial y must be 0 or 1, but is {y[other][0]:g} at row {other.argmax()}")
+        raise ValueError(
+            f"a binomial y must be 0 or 1, but is {y[other][0]:g} at row {other.argmax()}"
+        )
     if lambda_ is not None and (np.diff(penalties(lambda_, "lambda_")) >= 0).any():
         raise ValueError("lambda_ must be decreasing")
     if lmr is None:

@@ -32,7 +32,9 @@ class Design:
 
     __slots__ = ("_borrowed", "handle", "left_out", "x")
 
-    def __init__(self, x: Matrix, left_out: Ints | None, call: Call, status: int, handle: Any) -> None:
+    def __init__(
+        self, x: Matrix, left_out: Ints | None, call: Call, status: int, handle: Any
+    ) -> None:
         call.check(status)
         if status == lib.ENP_OUT_OF_RANGE:
             x.require_finite()

@@ -47,7 +47,15 @@ class Call:
         self.handle = ffi.new_handle(self)
         self.runtime = ffi.new(
             _RUNTIME,
-            (self.work.threads, KERNEL_SETS[kernels], ffi.NULL, ffi.NULL, _POLL, self.handle, allocator[0]),
+            (
+                self.work.threads,
+                KERNEL_SETS[kernels],
+                ffi.NULL,
+                ffi.NULL,
+                _POLL,
+                self.handle,
+                allocator[0],
+            ),
         )
         return self
 

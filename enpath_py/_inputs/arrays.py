@@ -99,7 +99,9 @@ def _objects_to_floats(array: np.ndarray[Any, Any], name: str) -> Floats:
     is_other = np.array([type(item) in others for item in array.flat]).reshape(array.shape)
     for item in array[is_other]:
         if item is not None and type(item).__name__ != "NAType":
-            raise _not_numeric(name, f"{'text' if isinstance(item, str) else 'objects'} ({item!r:.40})")
+            raise _not_numeric(
+                name, f"{'text' if isinstance(item, str) else 'objects'} ({item!r:.40})"
+            )
     return np.where(is_other, np.nan, array).astype(np.float64)
 
 
@@ -146,7 +148,9 @@ def penalties(value: Any, name: str) -> Floats:
     """One penalty or several, as a flat array."""
     array = to_floats(as_pandas(value), name)
     if array.size == 0 or array.size != max(array.shape, default=1):
-        raise ValueError(f"{name} must be one number or a flat list of them, not shape {array.shape}")
+        raise ValueError(
+            f"{name} must be one number or a flat list of them, not shape {array.shape}"
+        )
     array = array.ravel()
     require_finite(array, name)
     require_non_negative(array, name)

@@ -73,7 +73,9 @@ def read_training_matrix(x: Any, name: str = "x") -> Matrix:
     return matrix
 
 
-def read_new_matrix(x: Any, names: tuple[Any, ...] | None, width: int, name: str = "newx") -> Matrix:
+def read_new_matrix(
+    x: Any, names: tuple[Any, ...] | None, width: int, name: str = "newx"
+) -> Matrix:
     """Rows to predict for, with the columns of the fit. A flat `x` is a single row."""
     index = pandas_index(x)
     x = as_pandas(x)

@@ -81,7 +81,9 @@ class Rows:
             codes, levels = _factorise(column, name)
         self._check(value, codes.shape, name)
         if codes.min(initial=0) < 0:
-            raise ValueError(f"{name} has a missing value (NaN, NA or masked) at row {codes.argmin()}")
+            raise ValueError(
+                f"{name} has a missing value (NaN, NA or masked) at row {codes.argmin()}"
+            )
         return codes, levels
 
 

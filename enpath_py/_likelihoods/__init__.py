@@ -16,15 +16,33 @@ def _multinomial(given: Mapping[str, Any]) -> Likelihood:
     return Multinomial(grouped=kind == "grouped")
 
 
+def _cox(given: Mapping[str, Any]) -> Likelihood:
+    from .cox import read_cox
+
+    return read_cox(given)
+
+
 _BY_NAME: dict[str, Callable[[Mapping[str, Any]], Likelihood]] = {
     "gaussian": lambda given: Gaussian(),
     "binomial": lambda given: Binomial(),
     "poisson": lambda given: Poisson(),
     "multinomial": _multinomial,
+    "cox": _cox,
     "mgaussian": lambda given: MultiGaussian(),
 }
 
 
 def read_family(given: Mapping[str, Any]) -> Likelihood:
     """`given` has every keyword of `glmnet`."""
-    return _BY_NAME[scalars.choice(given["family"], "family", _BY_NAME)](given)
+    family = given["family"]
+    if isinstance(family, str):
+        likelihood = _BY_NAME[scalars.choice(family, "family", _BY_NAME)](given)
+    else:
+        from .glm import read_family_object
+
+        likelihood = read_family_object(family)
+    if given["reference"] is not None and likelihood.name != "cox":
+        raise ValueError(
+            "reference is only for family='cox'; the others are the same in 4.1 and 5.0"
+        )
+    return likelihood

@@ -58,6 +58,11 @@ class Likelihood(ABC):
     gain_multiple: ClassVar[float] = 1
 
     @property
+    def family(self) -> Any:
+        """As users pass it to `glmnet`."""
+        return self.name
+
+    @property
     def selects_by_channel(self) -> bool:
         """Whether each class has its own set of variables."""
         return False
@@ -65,6 +70,9 @@ class Likelihood(ABC):
     @abstractmethod
     def read(self, y: Any, weights: Floats | None, offset: Any, rows: Rows) -> Response:
         """Checks y and the offset. `rows` checks their lengths and labels."""
+
+    def stratified(self, response: Response, strata: Any, rows: Rows) -> Response:
+        raise ValueError("strata is only for family='cox'")
 
     @abstractmethod
     def mean(self, link: Floats) -> Floats:
@@ -90,7 +98,9 @@ class Likelihood(ABC):
         """Keywords for `Design.open`."""
         return {"centring": "yes" if options.intercept else "no"}
 
-    def core_problem(self, response: Response, options: Options, training: "Training") -> CoreProblem:
+    def core_problem(
+        self, response: Response, options: Options, training: "Training"
+    ) -> CoreProblem:
         """Also the place to refuse training rows that cannot be fitted."""
         return CoreProblem(self.name, len(response.y), response.y, response.offset)
 

@@ -56,7 +56,9 @@ class Binomial(ClassLikelihood):
 
         def auc(scored: Scored) -> tuple[Floats, float]:
             positive = scored.weights * scored.response.y[0, scored.rows]
-            area = area_under_curve(self.mean(scored.link)[:, 0], positive, scored.weights - positive)
+            area = area_under_curve(
+                self.mean(scored.link)[:, 0], positive, scored.weights - positive
+            )
             return area, float(scored.weights.sum())
 
         return {
