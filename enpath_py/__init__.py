@@ -4,6 +4,8 @@ from . import r as r
 from ._warnings import ConvergenceWarning as ConvergenceWarning
 from .cross_validation import cv_glmnet as cv_glmnet
 from .cv_fit import CvFit as CvFit
+from .dummies import make_x as make_x
+from .dummies import na_replace as na_replace
 from .fit import GlmnetFit as GlmnetFit
 from .paths import glmnet as glmnet
 from .paths import relax_glmnet as relax_glmnet
@@ -11,8 +13,6 @@ from .strict import EnpathResult as EnpathResult
 from .strict import enpath as enpath
 
 _LATER = {
-    "make_x": "make_x",
-    "na_replace": "make_x",
     "ElasticNet": "elastic_net",
     "elastic_net_regression": "fista",
     "lasso_regression": "fista",

@@ -160,7 +160,7 @@ def with_excluded(excluded: Bools | None, more: Any, x: Matrix) -> Bools:
 
 
 def call_exclude(function: Callable[..., Any], x: Any, y: Any, weights: Floats) -> Any:
-    """The function gets as many of (x, y, weights) as it requires, and the rest if it names them."""
+    """It gets as many of (x, y, weights) as it requires, and the rest if it names them."""
     parameters = inspect.signature(function).parameters
     kinds = {parameter.kind for parameter in parameters.values()}
     if inspect.Parameter.VAR_POSITIONAL in kinds:

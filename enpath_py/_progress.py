@@ -13,7 +13,7 @@ def _someone_is_watching() -> bool:
 
 
 class Progress:
-    """`wanted` is True to always show, False to never, and None to show in a terminal or notebook."""
+    """`wanted` is True for always, False for never, or None for a terminal or notebook."""
 
     __slots__ = ("_bar", "_done", "_lock", "_started", "_total", "_unit", "_wanted")
 

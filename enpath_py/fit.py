@@ -132,7 +132,7 @@ class GlmnetFit:
             nonzero = coefficients != 0
             starts = np.zeros(len(nonzero) + 1, dtype=np.int64)
             nonzero.sum(axis=1).cumsum(out=starts[1:])
-            index_type = np.int32 if starts[-1] < 2**31 else np.int64
+            index_type: Any = np.int32 if starts[-1] < 2**31 else np.int64
             rows = np.empty(nonzero.shape, index_type)
             rows[:] = models.columns
             parts = coefficients[nonzero], rows[nonzero], starts.astype(index_type)
@@ -142,7 +142,7 @@ class GlmnetFit:
     @property
     def dfmat(self) -> Ints:
         """The number of non-zero coefficients, classes or responses by points."""
-        return np.count_nonzero(self._path.models.coefficients, axis=2)  # type: ignore[no-any-return]
+        return np.count_nonzero(self._path.models.coefficients, axis=2)
 
     @cached_property
     def relaxed(self) -> "GlmnetFit | None":
@@ -299,7 +299,8 @@ class GlmnetFit:
     def _coefficient_tables(self, models: Models, s: Floats, one: bool) -> Any:
         import pandas as pd
 
-        index, tables = self._coefficient_index, []
+        index = self._coefficient_index
+        tables: list[Any] = []
         first = len(index) - self._origin.shape[1]
         for intercepts, coefficients in zip(models.intercepts, models.coefficients, strict=True):
             values = np.zeros((len(s), len(index)))

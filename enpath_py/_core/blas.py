@@ -13,7 +13,7 @@ from ._native import ffi
 def routine(name: str) -> Any:
     from scipy.linalg import cython_blas
 
-    capsule = cython_blas.__pyx_capi__[name]  # type: ignore[attr-defined]
+    capsule = vars(cython_blas)["__pyx_capi__"][name]
     name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)
     pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
     signature = name_of(("PyCapsule_GetName", ctypes.pythonapi))(capsule)

@@ -79,11 +79,11 @@ _PROBLEM, _SETTINGS, _PATH = map(ffi.typeof, ("enp_problem *", "enp_settings *",
 
 
 def _constant(name: str) -> int:
-    return getattr(lib, f"ENP_{name.upper()}")  # type: ignore[no-any-return]
+    return getattr(lib, f"ENP_{name.upper()}")
 
 
 def fit_path(design: Design, problem: CoreProblem, settings: Mapping[str, Any], work: Work) -> Path:
-    """`settings` has the fields of enp_settings, with an array for lambda and a name for the rule."""
+    """`settings` is enp_settings, with an array for lambda and a name for the gain rule."""
     with Call(work) as call:
         fields = {
             **settings,

@@ -28,7 +28,7 @@ allocator = ffi.new("enp_allocator *")  # malloc and free, unless a test replace
 _RUNTIME = ffi.typeof("enp_runtime *")
 _ELEMENTS = {
     np.dtype(dtype): ffi.typeof(f"{name}[]")
-    for dtype, name in [(float, "double"), ("i4", "int32_t"), ("i8", "int64_t"), (bool, "bool")]
+    for dtype, name in [("f8", "double"), ("i4", "int32_t"), ("i8", "int64_t"), ("?", "bool")]
 }
 
 

@@ -21,7 +21,9 @@ def _grouped(codes: Ints, labels: np.ndarray[Any, Any]) -> Folds:
     order = np.argsort(small, kind="stable").astype(np.int32)
     sizes = np.bincount(codes, minlength=len(labels))
     ends = np.cumsum(sizes).tolist()
-    rows = [order[end - size : end] for size, end in zip(sizes.tolist(), ends, strict=True) if size]
+    rows: list[Ints] = [
+        order[end - size : end] for size, end in zip(sizes.tolist(), ends, strict=True) if size
+    ]
     return Folds(labels[codes], labels[sizes > 0].tolist(), rows)
 
 

@@ -81,7 +81,7 @@ class FoldResult(NamedTuple):
 def run_fold(
     problem: Problem, design: Design, grid: Floats, plan: Plan, measure: Measure, work: Work
 ) -> FoldResult:
-    """Fits a design that leaves some rows out, and scores it on them at the full fit's penalties."""
+    """Fits a design that leaves some rows out, and scores it on them along `grid`."""
     rows = design.left_out
     assert rows is not None
     path, refits = fit_and_relax(problem.with_exclusions(rows), design, work)

@@ -29,7 +29,7 @@ class Matrix:
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.values.shape  # type: ignore[no-any-return]
+        return self.values.shape
 
     @property
     def is_sparse(self) -> bool:

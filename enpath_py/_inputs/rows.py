@@ -101,6 +101,7 @@ def _factorise(column: Any, name: str) -> tuple[Ints, np.ndarray[Any, Any]]:
         array = array[:, 0]
     if array.ndim != 1:
         raise ValueError(f"{name} must be one column of labels, not shape {array.shape}")
+    codes: Ints
     if array.dtype.kind in "biuf":
         if array.dtype.kind == "f":
             require_finite(array, name)
@@ -117,8 +118,10 @@ def _factorise_objects(array: np.ndarray[Any, Any], name: str) -> tuple[Ints, np
     import pandas as pd
 
     codes, found = pd.factorize(array)
+    levels = found.tolist()
     try:
-        levels = sort_levels(found.tolist())
+        is_text = all(isinstance(level, str) for level in levels)
+        levels = sort_levels(name, levels) if is_text else sorted(levels)
     except TypeError as error:
         raise TypeError(f"{name} mixes labels of different types: {found[:6].tolist()}") from error
     rank = {level: position for position, level in enumerate(levels)}

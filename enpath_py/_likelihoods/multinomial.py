@@ -37,7 +37,7 @@ class Multinomial(ClassLikelihood):
         return odds
 
     def classify(self, link: Floats) -> Ints:
-        return link.argmax(axis=1)  # type: ignore[no-any-return]
+        return link.argmax(axis=1)
 
     def measures(self) -> Mapping[str, Measure]:
         def deviance(y: Floats, link: Floats) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from .._inputs.arrays import is_sparse
 from .session import r_function, rinterface
 
 
@@ -38,7 +39,7 @@ def to_r_value(value: Any) -> Any:
             np.asarray(factor.categories),
             bool(factor.ordered),
         )
-    if sp.issparse(value):
+    if is_sparse(value):
         columns = sp.csc_array(value, dtype=float)
         return call(
             "Matrix::sparseMatrix",

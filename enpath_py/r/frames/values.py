@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .collation import sort_levels
+from ..._inputs.collation import sort_levels
 from .spelling import label
 
 Kind = Literal["double", "integer", "logical", "text", "factor", "ordered", "matrix"]
