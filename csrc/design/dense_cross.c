@@ -112,8 +112,9 @@ static void cross_rows(design_user *user, const enp_design *self, const cross_re
         .design = self,
         .kernels = ctx->kernels,
         .request = request,
-        .left = {request->left, (int32_t)round_up(request->left.count, PADDING)},
-        .right = {request->right, (int32_t)round_up(request->right.count, PADDING)},
+        .left = {.columns = request->left, .padded = (int32_t)round_up(request->left.count, PADDING)},
+        .right = {.columns = request->right,
+                  .padded = (int32_t)round_up(request->right.count, PADDING)},
         .symmetric = request->right.count == 0,
     };
     memcpy(&job.syrk, &ctx->runtime->dsyrk, sizeof job.syrk);
