@@ -20,7 +20,8 @@ _INT32 = 2**31 - 1
 
 def _limit(value: Any, name: str, low: int = 1, most: int = _INT32) -> int:
     """A count that only ever bounds something, so any larger value means the same."""
-    return most if value == math.inf else min(scalars.count(value, name, low), most)
+    endless = isinstance(value, float) and value == math.inf
+    return most if endless else min(scalars.count(value, name, low), most)
 
 
 _positive = partial(scalars.number, strict=True)

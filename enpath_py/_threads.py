@@ -115,7 +115,10 @@ class Work:
                 if helper.ident is not None:
                     helper.join()
         if errors:
-            raise errors[min(errors, key=lambda at: (isinstance(errors[at], Exception), at))]
+            try:
+                raise errors[min(errors, key=lambda at: (isinstance(errors[at], Exception), at))]
+            finally:
+                errors.clear()  # or a cycle would keep every task's memory until a collection
         if len(results) < len(items):
             raise Cancelled
         return [results[at] for at in range(len(items))]

@@ -33,8 +33,13 @@ class Design:
     __slots__ = ("_borrowed", "handle", "left_out", "x")
 
     def __init__(
-        self, x: Matrix, left_out: Ints | None, call: Call, status: int, handle: Any
+        self, x: Matrix, left_out: Ints | None, call: Call, opener: Any, *arguments: Any
     ) -> None:
+        opened = ffi.new(_HANDLE)
+        try:
+            status = opener(*arguments, call.runtime, opened)
+        finally:  # a Ctrl-C that the core did not see is raised just as it returns
+            self.handle = ffi.gc(opened[0], lib.enp_design_close)
         call.check(status)
         if status == lib.ENP_OUT_OF_RANGE:
             x.require_finite()
@@ -46,7 +51,6 @@ class Design:
             raise ValueError("no rows of positive weight are left to fit")
         self.x = x
         self.left_out = left_out
-        self.handle = ffi.gc(handle[0], lib.enp_design_close)
         self._borrowed = call
 
     @classmethod
@@ -74,18 +78,14 @@ class Design:
                 0 if targets is None else len(targets),
                 call.pointer(targets),
             )
-            handle = ffi.new(_HANDLE)
-            status = lib.enp_design_open(ffi.new(_DATA, data), call.runtime, handle)
-            return cls(x, None, call, status, handle)
+            return cls(x, None, call, lib.enp_design_open, ffi.new(_DATA, data))
 
     def without(self, rows: Ints, work: Work) -> "Design":
         """The same data less some rows, sharing this design's caches."""
         with Call(work) as call:
             call.hold(self)
-            handle = ffi.new(_HANDLE)
-            pointer = call.pointer(rows, np.int32)
-            status = lib.enp_design_without(self.handle, pointer, len(rows), call.runtime, handle)
-            return Design(self.x, rows, call, status, handle)
+            arguments = self.handle, call.pointer(rows, np.int32), len(rows)
+            return Design(self.x, rows, call, lib.enp_design_without, *arguments)
 
     @property
     def row_count(self) -> int:

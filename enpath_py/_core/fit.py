@@ -92,13 +92,16 @@ def fit_path(design: Design, problem: CoreProblem, settings: Mapping[str, Any], 
         }
         result = ffi.new(_PATH)
         arguments = (design.handle, _describe(problem, call), ffi.new(_SETTINGS, fields))
-        if _wants_blas(design):
-            call.runtime.dsyrk, call.runtime.dgemm = blas.routine("dsyrk"), blas.routine("dgemm")
-            with blas.one_blas_thread:
+        release = partial(lib.enp_release, runtime.allocator)
+        try:
+            if _wants_blas(design):
+                call.runtime.dsyrk, call.runtime.dgemm = map(blas.routine, ("dsyrk", "dgemm"))
+                with blas.one_blas_thread:
+                    status = lib.enp_fit(*arguments, call.runtime, result)
+            else:
                 status = lib.enp_fit(*arguments, call.runtime, result)
-        else:
-            status = lib.enp_fit(*arguments, call.runtime, result)
-        block = ffi.gc(getattr(result, "lambda"), partial(lib.enp_release, runtime.allocator))
+        finally:  # a Ctrl-C that the core did not see is raised just as it returns
+            block = ffi.gc(getattr(result, "lambda"), release)
         call.check(status)
     if status in _FAILURES:
         raise ValueError(_FAILURES[status])

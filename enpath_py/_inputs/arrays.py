@@ -11,6 +11,7 @@ import numpy as np
 from .._types import Floats
 
 Names = Sequence[Any] | None
+_LARGE = 1 << 24  # entries, from which a flag for each is memory worth saving
 
 
 def is_pandas(value: Any, kind: str) -> bool:
@@ -31,6 +32,8 @@ def as_pandas(value: Any) -> Any:
     """A polars or Arrow table or column as pandas. Anything else comes back as it is."""
     if _library(value) not in ("polars", "pyarrow"):
         return value
+    if hasattr(value, "collect"):
+        raise TypeError("a polars LazyFrame holds no data yet; pass the result of its .collect()")
     import pandas as pd
 
     names = getattr(value, "column_names", None) or getattr(value, "columns", None)
@@ -51,6 +54,10 @@ def place(position: Sequence[int], names: Names = None) -> str:
         return f"position {position[0] if position else 0}"
     row, column = position
     return f"row {row}, column {column if names is None else repr(names[column])}"
+
+
+def column_of(label: Any, name: str) -> str:
+    return f"column {label!r} of {name}"
 
 
 def to_floats(value: Any, name: str) -> Floats:
@@ -74,6 +81,8 @@ def to_floats(value: Any, name: str) -> Floats:
     except ValueError as error:
         raise ValueError(f"{name} must be rectangular, but its rows differ in length") from error
     if array.dtype.kind == "O":
+        if array.ndim == 0 and not isinstance(value, (np.ndarray, numbers.Number)):
+            raise TypeError(f"{name} must be numbers in an array, list or table, not {value!r:.40}")
         return _objects_to_floats(array, name)
     if array.dtype.kind not in "biuf":
         raise _not_numeric(name, "text" if array.dtype.kind in "SUT" else f"{array.dtype} values")
@@ -85,8 +94,8 @@ class NotNumericError(TypeError, ValueError):
 
 
 def _not_numeric(name: str, found: str) -> NotNumericError:
-    message = f"{name} must be numeric, but it holds {found}"
-    if name.endswith("x") or " column " in name:
+    message = f"{name} must hold numbers, but has non-numeric entries: {found}"
+    if name.endswith("x"):
         message += "; encode text and categories as dummies with ep.r.model_matrix or ep.make_x"
     return NotNumericError(message)
 
@@ -118,7 +127,7 @@ def _frame_to_floats(frame: Any, name: str) -> Floats:
         return to_floats(frame.to_numpy(dtype=np.float64), name)
     result = np.empty(frame.shape, order="F")
     for position, (label, column) in enumerate(frame.items()):
-        result[:, position] = _column_to_floats(column, f"{name} column {label!r}")
+        result[:, position] = _column_to_floats(column, column_of(label, name))
     return result
 
 
@@ -131,6 +140,10 @@ def not_finite(name: str, value: float, where: str) -> ValueError:
 
 
 def require_finite(array: Floats, name: str, names: Names = None) -> None:
+    if array.size > _LARGE:
+        with np.errstate(all="ignore"):
+            if np.isfinite(array.sum()):
+                return
     finite = np.isfinite(array)
     if not finite.all():
         position = np.unravel_index(np.argmin(finite), array.shape)

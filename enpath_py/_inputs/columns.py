@@ -1,6 +1,6 @@
 """Arguments that name columns of x, or have an entry for each."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,52 +9,81 @@ from .._types import Floats, Ints
 from .arrays import as_pandas, is_pandas, not_finite, to_floats
 from .matrix import Matrix
 
+_LOGICAL = (bool, np.bool_)
+
+
+def default_names(width: int) -> list[str]:
+    return [f"V{number}" for number in range(1, width + 1)]
+
 
 def positions(value: Any, x: Matrix, name: str) -> Ints:
-    """Positions from 0, out of positions, column names or a mask."""
+    """Positions from 0, out of positions, column names or a mask (which may be a dict)."""
+    if hasattr(value, "__array__"):
+        array = np.asarray(value).ravel()
+        if x.names is None and array.dtype.kind in "iuf":
+            return _in_range(array, x, name)
+        items = array.tolist()
+    elif isinstance(value, Iterable) and not isinstance(value, str):
+        items = list(value.values() if isinstance(value, Mapping) else value)
+        if len(items) == 1 and isinstance(items[0], np.ndarray):  # as np.where gives them
+            return positions(items[0], x, name)
+    else:
+        items = [value]
+    if items and all(isinstance(item, _LOGICAL) for item in items):
+        labelled = isinstance(value, Mapping) or hasattr(value, "iloc")
+        return np.flatnonzero(by_column(value if labelled else items, x, name, 0.0))
+    return _look_up(list(value) if isinstance(value, Mapping) else items, x, name)
+
+
+def _in_range(array: np.ndarray[Any, Any], x: Matrix, name: str) -> Ints:
     width = x.shape[1]
-    if isinstance(value, (set, frozenset, Mapping)):
-        value = list(value)
-    array = np.asarray(value).ravel()
-    if array.dtype.kind == "b":
-        return np.flatnonzero(by_column(value, x, name, 0.0))
-    if array.dtype.kind not in "iuf":
-        return _named_positions(np.asarray(value, dtype=object).ravel().tolist(), x, name)
     wrong = ~((array >= 0) & (array < width) & (array == np.round(array)))
     if wrong.any():
         raise ValueError(
-            f"{name} holds {array[wrong][0]}, but positions count from 0 to {width - 1}"
+            f"{name} holds {array[wrong][0]:.16g}, but positions count from 0 to {width - 1}"
         )
-    result = array.astype(np.intp)
-    if x.names is not None:
-        labels = set(x.names)
-        for at in result.tolist():
-            if at in labels and x.names[at] != at:
-                raise ValueError(
-                    f"{at} in {name} is both a position and the name of another column; "
-                    "pass a mask, or give the columns text names"
-                )
-    return result
+    return array.astype(np.intp)
 
 
-def _named_positions(items: list[Any], x: Matrix, name: str) -> Ints:
+def _is_number(item: Any) -> bool:
+    return isinstance(item, (int, float, np.integer, np.floating)) and not isinstance(item, bool)
+
+
+def _look_up(items: list[Any], x: Matrix, name: str, *, labels: bool = False) -> Ints:
+    """A number can be a name or a position. Among pandas `labels`, the name wins."""
+    if x.names is None and all(map(_is_number, items)):
+        return _in_range(np.array(items, dtype=float), x, name)
     found: dict[Any, list[int]] = {}
     for at, label in enumerate(x.names or default_names(x.shape[1])):
         found.setdefault(label, []).append(at)
     result = []
     for item in items:
-        if isinstance(item, (int, np.integer)):
-            result.append(positions(item, x, name)[0])
-        elif len(found.get(item, ())) == 1:
-            result.append(found[item][0])
+        named = found.get(item, []) if isinstance(item, Hashable) else []
+        if _is_number(item) and not named:
+            result.append(item)
+        elif len(named) != 1:
+            how_many = "several columns" if named else "no column"
+            raise ValueError(f"{name} names {item!r:.60}, but x has {how_many} of that name")
+        elif not labels and _is_number(item) and item != named[0] and item in range(x.shape[1]):
+            raise ValueError(
+                f"{item} in {name} is both a position and the name of another column; "
+                "pass a pandas Series with a value for each name, or give the columns text names"
+            )
         else:
-            how_many = "several columns" if item in found else "no column"
-            raise ValueError(f"{name} names {item!r}, but x has {how_many} of that name")
-    return np.array(result, dtype=np.intp)
+            result.append(named[0])
+    return _in_range(np.array(result, dtype=float), x, name)
 
 
-def default_names(width: int) -> list[str]:
-    return [f"V{number}" for number in range(1, width + 1)]
+def _labels_that_count(series: Any, x: Matrix) -> list[Any] | None:
+    """None if the Series is to be read in order: its labels agree with x's, or say nothing."""
+    labels = series.index.tolist()
+    if tuple(labels) == x.names:
+        return None
+    numbers = list(range(len(labels)))
+    if x.names is not None:
+        return None if labels == numbers and set(labels) != set(x.names) else labels
+    shuffled = labels != numbers and set(labels) == set(numbers) and len(labels) == x.shape[1]
+    return labels if shuffled or set(labels) <= set(default_names(x.shape[1])) else None
 
 
 def by_column(value: Any, x: Matrix, name: str, default: float, *, repeat: bool = False) -> Floats:
@@ -63,19 +92,28 @@ def by_column(value: Any, x: Matrix, name: str, default: float, *, repeat: bool 
     A dict or a labelled Series is matched by name, and columns that it omits get `default`.
     """
     width = x.shape[1]
-    if is_pandas(value, "Series") and x.names is not None:
-        labels = tuple(value.index.tolist())
-        if labels not in (x.names, tuple(range(width))):
-            value = dict(zip(labels, value, strict=True))
+    value = as_pandas(value)
+    if is_pandas(value, "DataFrame") and 1 in value.shape:
+        value = value.iloc[:, 0] if value.shape[1] == 1 else value.iloc[0]
+    at = None
     if isinstance(value, Mapping):
-        result = np.full(width, default)
-        result[positions(list(value), x, name)] = to_floats(list(value.values()), name)
-    else:
-        result = to_floats(as_pandas(value), name).flatten()
-        if repeat and len(result) == 1:
-            result = np.full(width, result[0])
-        if len(result) != width:
-            raise ValueError(f"{name} has length {len(result)}, but x has {width} columns")
+        at, value = _look_up(list(value), x, name), list(value.values())
+    elif is_pandas(value, "Series") and (labels := _labels_that_count(value, x)) is not None:
+        at = _look_up(labels, x, name, labels=True)
+    result = to_floats(value, name)
+    if result.size != max(result.shape, default=1):
+        raise ValueError(f"{name} must have one number for each column, not shape {result.shape}")
+    result = result.flatten()
+    if at is not None:
+        if len(np.unique(at)) != len(result):
+            raise ValueError(f"{name} must give one number, once, for each column that it names")
+        given, result = result, np.full(width, default)
+        result[at] = given
+    elif repeat and len(result) == 1:
+        result = np.full(width, result[0])
+    if len(result) != width:
+        raise ValueError(f"{name} has length {len(result)}, but x has {width} columns")
     if np.isnan(result).any():
-        raise not_finite(name, np.nan, f"position {np.argmax(np.isnan(result))}")
+        first = int(np.argmax(np.isnan(result)))
+        raise not_finite(name, np.nan, f"column {x.names[first] if x.names else first!r}")
     return result

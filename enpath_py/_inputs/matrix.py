@@ -7,6 +7,7 @@ import numpy as np
 
 from .arrays import (
     as_pandas,
+    column_of,
     is_pandas,
     is_sparse,
     not_finite,
@@ -80,7 +81,8 @@ def read_new_matrix(
     index = pandas_index(x)
     x = as_pandas(x)
     if is_pandas(x, "Series") and (width > 1 or len(x) == 1):
-        named = names is not None and not is_pandas(x.index, "RangeIndex")
+        numbered = is_pandas(x.index, "RangeIndex")
+        named = names is not None and (not numbered or set(names) == set(x.index))
         x, index = (x.to_frame().T if named else to_floats(x, name)), None
     if is_pandas(x, "DataFrame"):
         x = x if names is None else _match_columns(x, names, name)
@@ -118,10 +120,15 @@ def _stack_sparse_columns(frame: Any, name: str) -> Any:
 
     rows, values = [], []
     for label, column in frame.items():
-        array, where = column.array, f"{name} column {label!r}"
+        array, where = column.array, column_of(label, name)
         if is_pandas(column.dtype, "SparseDtype") and array.fill_value == 0:
             rows.append(array.sp_index.indices)
             values.append(to_floats(array.sp_values, where))
+        elif is_pandas(column.dtype, "SparseDtype") and array.sp_index.ngaps and array.isna().any():
+            raise ValueError(
+                f"{where} is sparse, and what it leaves out is missing (NaN), as at row "
+                f"{np.asarray(array.isna()).argmax()}; if zeros are meant, pass {name}.fillna(0)"
+            )
         else:
             dense = to_floats(column, where)
             rows.append(np.flatnonzero(dense))
@@ -135,6 +142,7 @@ def _canonical(x: Any, name: str) -> Any:
 
     if x.dtype.kind not in "biuf":
         raise TypeError(f"{name} must hold real numbers, not {x.dtype}")
+    is_logical = x.dtype.kind == "b"
     if x.format in ("csr", "csc"):
         # A new object: SciPy's flags may be stale, and its checks change what they check.
         kind = sp.csr_array if x.format == "csr" else sp.csc_array
@@ -149,4 +157,6 @@ def _canonical(x: Any, name: str) -> Any:
     if not columns.has_canonical_format:
         columns = columns.copy()
         columns.sum_duplicates()
+    if is_logical:  # True given twice is still True
+        columns.data = np.minimum(columns.data, 1)
     return columns

@@ -15,14 +15,22 @@ from .arrays import (
 )
 from .collation import sort_levels
 
+_ANY_ROW = object()  # the label of a row that has none
+
 
 class Rows:
-    """Reads arguments against the rows of a matrix: their number, and any pandas labels."""
+    """Reads arguments against the rows of a matrix: their number, and any pandas labels.
 
-    __slots__ = ("count", "index", "index_owner", "owner")
+    Once `channels` holds the labels of the classes or responses, tables are matched to them.
+    """
 
-    def __init__(self, count: int, index: Any = None, owner: str = "x") -> None:
+    __slots__ = ("channels", "count", "index", "index_owner", "owner")
+
+    def __init__(
+        self, count: int, index: Any = None, owner: str = "x", channels: Any = None
+    ) -> None:
         self.count = count
+        self.channels = channels
         self.owner = self.index_owner = owner
         self.index = index
 
@@ -31,7 +39,7 @@ class Rows:
             found = f"length {shape[0]}" if shape else "a single value"
             raise ValueError(f"{name} has {found}, but {self.owner} has {self.count} rows")
         index = None if type(value) is np.ndarray else pandas_index(value)
-        if index is None:
+        if index is None or (self.count == 1 and index[0] is _ANY_ROW):
             return
         if self.index is None:
             self.index, self.index_owner = index, name
@@ -46,11 +54,15 @@ class Rows:
 
     def table(self, value: Any, name: str) -> Floats:
         """Finite numbers, rows by columns. A flat value is one column."""
-        array = to_floats(value if type(value) is np.ndarray else as_pandas(value), name)
+        table = value if type(value) is np.ndarray else as_pandas(value)
+        array = to_floats(table, name)
         if array.ndim > 2:
             raise ValueError(f"{name} must have one or two dimensions, not shape {array.shape}")
         self._check(value, array.shape, name)
-        require_finite(array, name)
+        names = None if table is array else column_labels(table)
+        require_finite(array, name, names)
+        if names is not None and self.channels is not None:
+            return _in_channel_order(array, names, self.channels.tolist(), name)
         return array if array.ndim == 2 else array[:, None]
 
     def vector(self, value: Any, name: str, hint: str = "") -> Floats:
@@ -93,6 +105,24 @@ def column_labels(value: Any) -> list[Any] | None:
     return frame.columns.tolist() if is_pandas(frame, "DataFrame") else None
 
 
+def one_row(value: Any) -> Any:
+    """A flat value as a table of one row. A Series keeps its labels, as the column names."""
+    if is_pandas(value, "Series"):
+        return value.to_frame(_ANY_ROW).T
+    return np.reshape(np.asarray(value), (1, -1))
+
+
+def _in_channel_order(table: Floats, names: list[Any], channels: list[Any], name: str) -> Floats:
+    """Columns that are named for the classes or responses go by name, and others by position."""
+    given, wanted = [str(each) for each in names], [str(each) for each in channels]
+    if sorted(given) == sorted(wanted):
+        return table[:, [given.index(label) for label in wanted]]
+    unnamed = names == list(range(len(names)))
+    if not unnamed and len(given) == len(wanted) > 1 and set(given) & set(wanted):
+        raise ValueError(f"{name} has the columns {names}, but needs one for each of {channels}")
+    return table
+
+
 def _factorise(column: Any, name: str) -> tuple[Ints, np.ndarray[Any, Any]]:
     array = np.asarray(column)
     if array.dtype.kind in "US" and not isinstance(column, np.ndarray):
@@ -100,7 +130,8 @@ def _factorise(column: Any, name: str) -> tuple[Ints, np.ndarray[Any, Any]]:
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1:
-        raise ValueError(f"{name} must be one column of labels, not shape {array.shape}")
+        found = f"shape {array.shape}" if array.ndim else f"{column!r:.40}"
+        raise ValueError(f"{name} must be one column of labels, not {found}")
     codes: Ints
     if array.dtype.kind in "biuf":
         if array.dtype.kind == "f":

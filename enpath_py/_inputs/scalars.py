@@ -3,10 +3,20 @@
 import difflib
 import math
 import numbers
+import sys
 from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
+
+
+def real(value: Any, name: str) -> Any:
+    """Any one real number, as Python's own type for it."""
+    if isinstance(value, (np.ndarray, np.generic)) and value.ndim == 0:
+        value = value.item()
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, not {value!r:.60}")
+    return value
 
 
 def number(
@@ -14,16 +24,14 @@ def number(
 ) -> float:
     """A finite number from `low` to `high`; strictly between them if `strict`."""
     if type(value) is not float:
-        if isinstance(value, np.ndarray) and value.ndim == 0:
-            value = value.item()
-        if isinstance(value, bool) or not isinstance(value, numbers.Real):
-            raise TypeError(f"{name} must be a number, not {value!r:.60}")
-    if math.isfinite(value) and (low < value < high if strict else low <= value <= high):
+        value = real(value, name)
+    within = low < value < high if strict else low <= value <= high
+    if within and abs(value) <= sys.float_info.max:
         return float(value)
     if high == math.inf:
         wanted = f"a finite number {'above' if strict else 'of at least'} {low:g}"
     else:
-        wanted = f"{'strictly ' if strict else ''}between {low:g} and {high:g}"
+        wanted = f"{'strictly ' if strict else ''}between {low:.16g} and {high:.16g}"
     raise ValueError(f"{name} must be {wanted}, not {value}")
 
 

@@ -1,20 +1,21 @@
 """Checks of numeric arguments, with R's conventions."""
 
 import math
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._inputs import scalars
+from .._inputs.arrays import as_pandas, is_sparse, to_floats
+
 
 def truncated(name: str, value: Any, lowest: int, highest: int = 2**52) -> int:
     """A number with its fraction dropped, as R reads a count or a seed."""
-    if type(value) is not int and not isinstance(value, Real):
-        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
-    if not lowest <= float(value) < highest + 1:
+    value = scalars.real(value, name)
+    if not lowest <= value < highest + 1:
         raise ValueError(f"{name} must lie between {lowest} and {highest}, but is {value}")
-    return math.trunc(float(value))
+    return math.trunc(value)
 
 
 def draw_count(n: Any) -> int:
@@ -26,27 +27,14 @@ def draw_count(n: Any) -> int:
 
 def flag(name: str, value: Any) -> bool:
     """True or False. Text such as "FALSE" would otherwise count as true."""
-    if not isinstance(value, int | np.bool_ | np.integer) or value not in (0, 1):
-        raise TypeError(f"{name} must be True or False, not {value!r}")
-    return bool(value)
+    return scalars.flag(value, name)
 
 
 def numbers(name: str, values: Any) -> NDArray[np.float64]:
     """An array of doubles, with NaN for missing values. It may share the caller's memory."""
-    if hasattr(values, "toarray"):
+    if is_sparse(values):
         raise TypeError(f"{name} is sparse: pass {name}.toarray()")
-    if hasattr(values, "columns"):
-        for position, (column, dtype) in enumerate(values.dtypes.items()):
-            if dtype.kind not in "biuf":
-                numbers(f"column {column!r} of {name}", values.iloc[:, position])
-    elif hasattr(values, "dtype") and values.dtype.kind in "mMc":
-        raise TypeError(f"{name} must hold real numbers, not {values.dtype}")
-    try:
-        if hasattr(values, "iloc"):
-            values = values.astype(np.float64)
-        return np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise TypeError(f"{name} must hold numbers: {error}") from None
+    return to_floats(as_pandas(values), name)
 
 
 def finite_vector(name: str, values: ArrayLike) -> NDArray[np.float64]:
