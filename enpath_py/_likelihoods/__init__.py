@@ -7,6 +7,7 @@ from .._inputs import scalars
 from .base import Likelihood
 from .binomial import Binomial
 from .gaussian import Gaussian, MultiGaussian
+from .glm import read_family_object
 from .multinomial import Multinomial
 from .poisson import Poisson
 
@@ -38,8 +39,6 @@ def read_family(given: Mapping[str, Any]) -> Likelihood:
     if isinstance(family, str):
         likelihood = _BY_NAME[scalars.choice(family, "family", _BY_NAME)](given)
     else:
-        from .glm import read_family_object
-
         likelihood = read_family_object(family)
     if given["reference"] is not None and likelihood.name != "cox":
         raise ValueError(
