@@ -34,6 +34,7 @@ _LATER = {
     "to_r": "bridge.fits",
     "from_r": "bridge.fits",
     "read_rds": "rds",
+    "save": "saving",
     "load": "saving",
     "repeat_cv": "replication",
     "cv_alpha": "replication",

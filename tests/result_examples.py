@@ -1,0 +1,105 @@
+"""A small result of every kind, from synthetic data, and a deep comparison of results."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+import enpath_py as ep
+
+_stream = ep.r.Stream(7)
+X = pd.DataFrame(_stream.rnorm(240).reshape(60, 4), columns=["a", "b", "größe", "d e"])
+_SIGNAL = X["a"].to_numpy() - X["b"].to_numpy() / 2
+Y = _SIGNAL + _stream.rnorm(60)
+TWO = np.where(Y > 0, "yes", "no")
+THREE = np.digitize(Y, [-0.6, 0.6]) * 10
+COUNTS = np.floor(np.exp(Y / 2 + 1))
+RESPONSES = pd.DataFrame({"u": Y, "v": X["d e"] + _stream.rnorm(60)})
+WEIGHTS = 1.0 + np.arange(60) % 3
+FOLDS = 1 + np.arange(60) % 4
+
+# By name: y, the arguments over rows, and the others.
+PATHS = {
+    "gaussian": (Y, {}, {}),
+    "options": (
+        Y,
+        {"weights": WEIGHTS, "offset": _SIGNAL / 4},
+        {
+            "alpha": 0.4,
+            "penalty_factor": [0.5, 1, 2, 1],
+            "upper_limits": 0.5,
+            "exclude": ["größe"],
+            "standardize": False,
+            "thresh": 1e-9,
+            "control": {"devmax": 0.9},
+        },
+    ),
+    "binomial": (TWO, {}, {"family": "binomial"}),
+    "poisson": (COUNTS, {"offset": np.log(WEIGHTS)}, {"family": "poisson"}),
+    "multinomial": (THREE, {}, {"family": "multinomial"}),
+    "grouped": (THREE, {}, {"family": "multinomial", "type_multinomial": "grouped"}),
+    "mgaussian": (RESPONSES, {}, {"family": "mgaussian"}),
+    "relaxed": (Y, {}, {"relax": True, "maxp": 2}),
+    "probit": (TWO, {}, {"family": ep.families.binomial("probit")}),
+    "negative_binomial": (COUNTS, {}, {"family": ep.families.negative_binomial(7 / 3)}),
+}
+
+
+def _path(function, name, **more):
+    y, by_row, options = PATHS[name]
+    return lambda: function(X, y, nlambda=8, lambda_min_ratio=0.02, **by_row, **options, **more)
+
+
+MAKERS = {
+    **{name: _path(ep.glmnet, name) for name in PATHS},
+    "cv_binomial": _path(ep.cv_glmnet, "binomial", foldid=FOLDS, type_measure="auc"),
+    "cv_multinomial": _path(ep.cv_glmnet, "multinomial", foldid=FOLDS, keep=True),
+    "cv_relaxed": _path(ep.cv_glmnet, "relaxed", foldid=FOLDS, keep=True, gamma=[0, 1 / 3, 1]),
+    "enpath": lambda: ep.enpath(X, Y, nlam=8),
+    "enpath_folds": lambda: ep.enpath(X, Y, nlam=8, fold=FOLDS),
+}
+
+
+@cache
+def example(name):
+    return MAKERS[name]()
+
+
+def public_values(result):
+    names = [name for name in dir(result) if not name.startswith("_")]
+    values = {name: getattr(result, name) for name in names}
+    return {name: value for name, value in values.items() if not callable(value)}
+
+
+def assert_same(got, wanted, tolerance=0.0, where="result"):
+    """Equal in type and in value, through every public attribute."""
+    assert type(got) is type(wanted), where
+    if isinstance(wanted, (pd.Series, pd.DataFrame)):
+        assert_same([*map(list, got.axes)], [*map(list, wanted.axes)], tolerance, f"{where}.axes")
+        assert_same(got.to_numpy(), wanted.to_numpy(), tolerance, where)
+    elif sp.issparse(wanted):
+        assert_same(got.toarray(), wanted.toarray(), tolerance, where)
+    elif isinstance(wanted, (np.ndarray, float)):
+        got, wanted = np.asarray(got), np.asarray(wanted)
+        assert (got.shape, got.dtype.kind) == (wanted.shape, wanted.dtype.kind), where
+        if wanted.dtype.kind == "f":
+            np.testing.assert_allclose(got, wanted, tolerance, tolerance, err_msg=where)
+        else:
+            assert_same(got.tolist(), wanted.tolist(), tolerance, where)
+    elif isinstance(wanted, dict):
+        assert_same(list(got.items()), list(wanted.items()), tolerance, where)
+    elif isinstance(wanted, (list, tuple)):
+        assert len(got) == len(wanted), where
+        for at, pair in enumerate(zip(got, wanted, strict=True)):
+            assert_same(*pair, tolerance, f"{where}[{at}]")
+    elif _is_result(wanted):
+        for name, value in public_values(wanted).items():
+            assert_same(getattr(got, name), value, tolerance, f"{where}.{name}")
+    else:
+        assert got is wanted or got == wanted, where
+
+
+def _is_result(value):
+    is_ours = type(value).__module__.startswith("enpath_py")
+    return is_ours and not isinstance(value, ep.families.StandardFamily)
