@@ -48,13 +48,13 @@ class Path:
 
 def interpolate(lambda_: Floats, models: Models, s: Floats) -> Models:
     """The models at penalties `s`: linear in lambda between points, and flat beyond the ends."""
-    last = len(lambda_) - 1
-    if last == 0:
+    last, span = len(lambda_) - 1, lambda_[0] - lambda_[-1]
+    if span == 0:
         return models.take(np.zeros(len(s), dtype=np.intp))
-    above = np.searchsorted(-lambda_[1:last], -s)
-    high, low = lambda_[above], lambda_[above + 1]
-    gap = high - low
-    share = np.divide(
-        np.minimum(np.maximum(s, low), high) - low, gap, np.ones(len(s)), where=gap > 0
-    )
+    # R works in shares of the whole span. On a wide grid, their rounding shows in its digits.
+    knots = (lambda_[0] - lambda_) / span
+    at = (lambda_[0] - np.minimum(np.maximum(s, lambda_[-1]), lambda_[0])) / span
+    above = np.searchsorted(knots[1:last], at)
+    gap = knots[above + 1] - knots[above]
+    share = np.divide(knots[above + 1] - at, gap, np.ones(len(s)), where=gap > 0)
     return models.take(above).mixed(models.take(above + 1), share)

@@ -32,3 +32,7 @@ def rinterface() -> Any:
 def r_function(code: str) -> Any:
     """The R function that `code` names or defines. `code` is ours, never a user's text."""
     return rinterface().evalr(code)
+
+
+def glmnet_version() -> str:
+    return r_function("function() utils::packageDescription('glmnet')$Version")()[0]

@@ -75,6 +75,8 @@ def from_r_value(value: Any) -> Any:
     r = rinterface()
     if value is r.NULL or value.typeof == r.RTYPES.NILSXP:
         return None
+    if value.typeof in (r.RTYPES.LANGSXP, r.RTYPES.SYMSXP):
+        return value  # R would evaluate it if it were passed to any function
     if call("inherits", value, "Matrix")[0]:
         general = call("function(m) as(as(m, 'CsparseMatrix'), 'generalMatrix')", value)
         x, i, p, shape = (from_r_value(general.do_slot(slot)) for slot in ("x", "i", "p", "Dim"))
