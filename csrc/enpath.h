@@ -199,6 +199,41 @@ typedef struct {
 enp_status enp_predict(const enp_matrix *x, const int32_t *rows, int32_t row_count,
                        const enp_models *models, const enp_runtime *runtime, double *out);
 
+/* ---- Survival ----------------------------------------------------------------------------- */
+
+typedef struct {
+    int32_t rows;
+    const double *status, *weights; /* rows; the weights are used as they are */
+    const enp_risk_sets *risk_sets;
+} enp_survival;
+
+/* `eta` is rows by models, and `deviance` has one entry a model. */
+enp_status enp_cox_deviance(const enp_survival *data, const double *eta, int32_t models,
+                            const enp_runtime *runtime, double *deviance);
+
+/* For one model, and each row: the score, the working weight, and the log of the cumulative
+ * baseline hazard at the row's stop time. */
+enp_status enp_cox_terms(const enp_survival *data, const double *eta, const enp_runtime *runtime,
+                         double *score, double *weight, double *log_hazard);
+
+/* Steps through time. At each, a row either adds its weight (which may be negative) to a pool,
+ * or is compared with the pool. */
+typedef struct {
+    int32_t rows;
+    int64_t steps;
+    const int32_t *row;
+    const double *weight;
+    const bool *compares;
+} enp_sweep;
+
+/* For each model, the weight of the pairs in which the compared row has the higher score, and
+ * half that of the ties. `scores` and `order`, which sorts them, are models by rows. */
+enp_status enp_concordant_weight(const enp_sweep *sweep, const double *scores, const int64_t *order,
+                                 int32_t models, const enp_runtime *runtime, double *out);
+
+/* Sorts `rows` by keys[row], leaving ties as Singleton's quicksort does. */
+void enp_singleton_sort(const double *keys, int32_t count, int32_t *rows);
+
 /* ---- R's random numbers ------------------------------------------------------------------- */
 
 /* The caller owns the stream and keeps two threads from using it at once. Every `out` holds

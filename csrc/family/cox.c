@@ -39,12 +39,19 @@ static void centre_by_stratum(cox *self, const double *eta) {
             total += data->included[end] ? eta[end] : 0;
         self->stratum_mean[stratum[i]] += total / MAX(1, self->stratum_rows[stratum[i]]);
     }
-    for (int32_t i = 0; i < data->n; i++)
-        self->centred_eta[i] = eta[i] - self->stratum_mean[stratum[i]];
+    for (int32_t i = 0; i < data->n; i++) {
+        const double centred = eta[i] - self->stratum_mean[stratum[i]];
+        self->centred_eta[i] = MAX(-LARGEST_ETA, MIN(LARGEST_ETA, centred));
+    }
 }
 
-static void sum_risk_sets(cox *self) {
-    const int32_t n = self->data->n;
+void cox_sum_risk(family *base, const double *eta) {
+    cox *self = (cox *)base;
+    const observations *data = self->data;
+    const int32_t n = data->n;
+    centre_by_stratum(self, eta);
+    data->ctx->kernels->exp(self->centred_eta, LARGEST_ETA, data->stride, self->risk);
+    data->ctx->kernels->product(data->weight, self->risk, data->stride, self->risk);
     memset(self->at_risk, 0, (size_t)self->slots * sizeof(double));
     for (int32_t i = 0; i < n; i++) self->at_risk[self->leave[i]] += self->risk[i];
     for (int32_t i = 0; self->has_late_entry && i < n; i++)
@@ -92,10 +99,7 @@ static double reweight(family *base, const double *eta, double *weight, double *
     const observations *data = self->data;
     const kernel_table *kernels = data->ctx->kernels;
     const enp_cox_method method = self->sets->method;
-    centre_by_stratum(self, eta);
-    kernels->exp(self->centred_eta, LARGEST_ETA, data->stride, self->risk);
-    kernels->product(data->weight, self->risk, data->stride, self->risk);
-    sum_risk_sets(self);
+    cox_sum_risk(base, eta);
     for (int32_t stratum = 0; stratum < self->sets->strata; stratum++)
         (method == ENP_EFRON ? efron_terms : breslow_terms)(self, stratum);
 
@@ -117,6 +121,12 @@ static double reweight(family *base, const double *eta, double *weight, double *
             fail(data->ctx, ENP_NO_CURVATURE);
     }
     return kernels->sum(weight, data->stride);
+}
+
+void cox_log_hazard(const family *base, double *out) {
+    const cox *self = (const cox *)base;
+    for (int32_t i = 0; i < self->data->n; i++)
+        out[i] = log(self->hazard[self->leave[i]]) - self->stratum_mean[self->sets->stratum[i]];
 }
 
 /* Sum over event times of the event weight times the mean log of (whole - share * part). */

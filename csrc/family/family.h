@@ -36,6 +36,11 @@ family *binomial_family(const observations *data);
 family *poisson_family(const observations *data);
 family *cox_family(const observations *data);
 
+/* Enough of a reweighting for `loss`. */
+void cox_sum_risk(family *self, const double *eta);
+/* By row, after a reweighting: the log of the cumulative baseline hazard at its stop time. */
+void cox_log_hazard(const family *self, double *out);
+
 /* ln of a tenth of the largest double */
 #define LARGEST_ETA 707.4801278003899
 

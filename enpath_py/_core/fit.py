@@ -3,28 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from .._path import Models, Path
 from .._threads import Work
-from .._types import Bools, Floats, Ints
+from .._types import Bools, Floats
 from . import blas, runtime
 from ._native import ffi, lib
 from .design import Design
 from .runtime import Call, keep_error
-
-
-class RiskSets(NamedTuple):
-    """See enp_risk_sets in enpath.h."""
-
-    method: str  # "breslow", "efron" or "breslow_4_1"
-    first_time: Ints
-    stratum: Ints
-    enter: Ints
-    leave: Ints
-    score_floor: float
+from .survival import RiskSets
 
 
 class CustomFamily(Protocol):
@@ -135,11 +125,8 @@ def _describe(problem: CoreProblem, call: Call) -> Any:
         if (array := getattr(problem, name)) is not None:
             setattr(described, name, call.pointer(array))
     described.excluded = call.pointer(problem.excluded, bool)
-    if (sets := problem.risk_sets) is not None:
-        arrays = (sets.first_time, sets.stratum, sets.enter, sets.leave)
-        pointers = [call.pointer(array, np.int32) for array in arrays]
-        fields = (_constant(sets.method), len(sets.first_time) - 1, *pointers, sets.score_floor)
-        described.risk_sets = call.hold(ffi.new("enp_risk_sets *", fields))
+    if problem.risk_sets is not None:
+        described.risk_sets = problem.risk_sets.described(call)
     if (custom := problem.custom) is not None:
         call.custom = custom
         starts = call.pointer(custom.start_eta), call.pointer(custom.start_score)

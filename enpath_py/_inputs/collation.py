@@ -31,10 +31,10 @@ _UNKNOWN = len(_ALPHABET)
 _Weights = tuple[int, ...]
 
 
-def sort_levels(name: str, labels: Iterable[str]) -> list[str]:
+def sort_levels(name: str, labels: Iterable[str], exact: bool = True) -> list[str]:
     """Sort by letters, then by accents, then with lower case first."""
     keyed = sorted((_key(label), label) for label in labels)
-    for (first_key, first), (second_key, second) in pairwise(keyed):
+    for (first_key, first), (second_key, second) in pairwise(keyed if exact else ()):
         letters = zip(first_key[0], second_key[0], strict=False)
         if next((max(pair) for pair in letters if pair[0] != pair[1]), 0) >= _UNKNOWN:
             raise ValueError(

@@ -81,8 +81,13 @@ class Rows:
             raise ValueError(f"{name} must have a positive, finite sum, not {weights.sum()}")
         return weights
 
-    def labels(self, value: Any, name: str) -> tuple[Ints, np.ndarray[Any, Any]]:
-        """Codes from 0, and the levels that they stand for, in the order of R's `factor`."""
+    def labels(
+        self, value: Any, name: str, exact_order: bool = True
+    ) -> tuple[Ints, np.ndarray[Any, Any]]:
+        """Codes from 0, and the levels that they stand for, in the order of R's `factor`.
+
+        Text whose order in R cannot be told is an error only with `exact_order`.
+        """
         column = as_pandas(value)
         if is_pandas(column, "DataFrame") and column.shape[1] == 1:
             column = column.iloc[:, 0]
@@ -90,7 +95,7 @@ class Rows:
             factor = getattr(column, "array", column)
             codes, levels = np.asarray(factor.codes, dtype=np.intp), np.asarray(factor.categories)
         else:
-            codes, levels = _factorise(column, name)
+            codes, levels = _factorise(column, name, exact_order)
         self._check(value, codes.shape, name)
         if codes.min(initial=0) < 0:
             raise ValueError(
@@ -123,7 +128,7 @@ def _in_channel_order(table: Floats, names: list[Any], channels: list[Any], name
     return table
 
 
-def _factorise(column: Any, name: str) -> tuple[Ints, np.ndarray[Any, Any]]:
+def _factorise(column: Any, name: str, exact_order: bool) -> tuple[Ints, np.ndarray[Any, Any]]:
     array = np.asarray(column)
     if array.dtype.kind in "US" and not isinstance(column, np.ndarray):
         array = np.asarray(column, dtype=object)  # NumPy would spell a NaN among text as "nan"
@@ -139,20 +144,22 @@ def _factorise(column: Any, name: str) -> tuple[Ints, np.ndarray[Any, Any]]:
         levels = np.unique(array)
         codes = np.searchsorted(levels, array)
     else:
-        codes, levels = _factorise_objects(array, name)
+        codes, levels = _factorise_objects(array, name, exact_order)
     if isinstance(column, np.ma.MaskedArray):
         codes[np.ma.getmaskarray(column).ravel()] = -1
     return codes, levels
 
 
-def _factorise_objects(array: np.ndarray[Any, Any], name: str) -> tuple[Ints, np.ndarray[Any, Any]]:
+def _factorise_objects(
+    array: np.ndarray[Any, Any], name: str, exact_order: bool
+) -> tuple[Ints, np.ndarray[Any, Any]]:
     import pandas as pd
 
     codes, found = pd.factorize(array)
     levels = found.tolist()
     try:
         is_text = all(isinstance(level, str) for level in levels)
-        levels = sort_levels(name, levels) if is_text else sorted(levels)
+        levels = sort_levels(name, levels, exact_order) if is_text else sorted(levels)
     except TypeError as error:
         raise TypeError(f"{name} mixes labels of different types: {found[:6].tolist()}") from error
     rank = {level: position for position, level in enumerate(levels)}

@@ -6,6 +6,8 @@ from typing import Any
 from .._inputs import scalars
 from .base import Likelihood
 from .binomial import Binomial
+from .cox import Cox
+from .cox_4_1 import Cox41
 from .gaussian import Gaussian, MultiGaussian
 from .glm import read_family_object
 from .multinomial import Multinomial
@@ -18,9 +20,11 @@ def _multinomial(given: Mapping[str, Any]) -> Likelihood:
 
 
 def _cox(given: Mapping[str, Any]) -> Likelihood:
-    from .cox import read_cox
-
-    return read_cox(given)
+    ties = scalars.choice(given["cox_ties"], "cox_ties", ("breslow", "efron"))
+    reference = given["reference"]
+    if reference is not None:
+        reference = scalars.choice(str(reference), "reference", ("5.0", "4.1"))
+    return (Cox41 if reference == "4.1" else Cox)(ties, reference)
 
 
 _BY_NAME: dict[str, Callable[[Mapping[str, Any]], Likelihood]] = {
