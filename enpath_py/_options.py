@@ -71,7 +71,7 @@ def read_options(given: Mapping[str, Any], x: Matrix) -> Options:
     width = x.shape[1]
     lambda_ = given["lambda_"]
     if lambda_ is not None:
-        lambda_ = np.sort(penalties(lambda_, "lambda_"))[::-1].copy()
+        lambda_ = np.sort(penalties(lambda_, "lambda_", MOST_LAMBDAS))[::-1].copy()
     nlambda = given["nlambda"] if lambda_ is None else len(lambda_)
     ratio = given["lambda_min_ratio"]
     if ratio is not None and (ratio := scalars.number(ratio, "lambda_min_ratio", 0, 1)) == 1:
@@ -84,7 +84,7 @@ def read_options(given: Mapping[str, Any], x: Matrix) -> Options:
         excluded = with_excluded(excluded, exclude, x)
     return Options(
         scalars.number(given["alpha"], "alpha", 0, 1),
-        scalars.count(nlambda, "nlambda" if lambda_ is None else "len(lambda_)", 1, MOST_LAMBDAS),
+        scalars.count(nlambda, "nlambda", 1, MOST_LAMBDAS),
         lambda_,
         ratio,
         scalars.flag(given["standardize"], "standardize"),

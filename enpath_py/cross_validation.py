@@ -9,6 +9,7 @@ from ._cv.folds import Folds, given_folds, random_folds
 from ._cv.run import FoldResult, Plan, run_folds
 from ._cv.scoring import choose, summarise
 from ._inputs import scalars
+from ._inputs.arrays import pandas_index
 from ._inputs.rows import Rows
 from ._options import wants_progress
 from ._problem import Problem
@@ -82,7 +83,8 @@ def cv_glmnet(
     scalars.flag(parallel, "parallel")
     problem = Problem.read(x, y, given)
     if foldid is not None:
-        folds = given_folds(foldid, Rows(problem.x.shape[0], problem.x.index))
+        labelled = (pandas_index(y), "y") if problem.x.index is None else (problem.x.index, "x")
+        folds = given_folds(foldid, Rows(problem.x.shape[0], *labelled))
     else:
         stream = shared_stream() if seed is None else Stream(seed)
         folds = random_folds(nfolds, problem.x.shape[0], stream)

@@ -14,7 +14,7 @@ from ._inputs import scalars
 from ._inputs.arrays import penalties
 from ._inputs.columns import default_names
 from ._inputs.matrix import read_new_matrix
-from ._inputs.rows import Rows
+from ._inputs.rows import Rows, one_row
 from ._likelihoods.base import Likelihood
 from ._path import Models, Path, interpolate
 from ._problem import ROW_ARGUMENTS, Problem
@@ -275,8 +275,8 @@ class GlmnetFit:
             )
         x = read_new_matrix(newx, origin.names, origin.shape[1])
         if self.offset and x.shape[0] == 1 and np.ndim(newoffset) < 2:
-            newoffset = np.reshape(np.asarray(newoffset), (1, -1))
-        rows = Rows(x.shape[0], x.index, "newx")
+            newoffset = one_row(newoffset)
+        rows = Rows(x.shape[0], x.index, "newx", origin.labels)
         offset = origin.likelihood.read_offset(newoffset, len(models.intercepts), rows, "newoffset")
         with Work(n_jobs) as work:
             link = linear_predictors(x, models, work)

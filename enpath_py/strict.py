@@ -1,8 +1,11 @@
 """`enpath`: a small, strict front on the same solver."""
 
+import inspect
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec
 
 import numpy as np
 
@@ -17,6 +20,8 @@ from ._problem import Problem
 from ._types import Floats
 from .cross_validation import cross_validate
 from .paths import DEFAULTS, glmnet
+
+_Arguments = ParamSpec("_Arguments")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +55,21 @@ class EnpathResult:
         save(self, path)
 
 
+def _suggesting_names(
+    function: Callable[_Arguments, EnpathResult],
+) -> Callable[_Arguments, EnpathResult]:
+    """Answers an unknown keyword with the right one, and keeps the signature as it is."""
+    known = inspect.signature(function).parameters
+
+    @wraps(function)
+    def checked(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> EnpathResult:
+        scalars.reject_unknown(keywords, known, function.__name__)
+        return function(*arguments, **keywords)
+
+    return checked
+
+
+@_suggesting_names
 def enpath(
     x: Any,
     y: Any,
@@ -111,7 +131,7 @@ def enpath(
         raise ValueError(
             f"a binomial y must be 0 or 1, but is {y[other][0]:g} at row {other.argmax()}"
         )
-    if lambda_ is not None and (np.diff(penalties(lambda_, "lambda_")) >= 0).any():
+    if lambda_ is not None and (np.diff(penalties(lambda_, "lambda_", MOST_LAMBDAS)) >= 0).any():
         raise ValueError("lambda_ must be decreasing")
     if lmr is None:
         lmr = 1e-4 if row_count > width else 0.01

@@ -30,19 +30,29 @@ def _library(value: Any) -> str:
 
 def as_pandas(value: Any) -> Any:
     """A polars or Arrow table or column as pandas. Anything else comes back as it is."""
-    if _library(value) not in ("polars", "pyarrow"):
+    library = _library(value)
+    if library == "pyarrow" and hasattr(value, "to_pandas"):
+        converted = value.to_pandas()  # a stored pandas index is no column
+        return converted if converted.ndim == 2 else converted.array
+    if library != "polars":
         return value
     if hasattr(value, "collect"):
         raise TypeError("a polars LazyFrame holds no data yet; pass the result of its .collect()")
     import pandas as pd
 
-    names = getattr(value, "column_names", None) or getattr(value, "columns", None)
-    if names is not None:
-        return pd.DataFrame({name: as_pandas(value[name]) for name in names})
-    levels = getattr(getattr(value, "dtype", None), "categories", None)
-    if hasattr(levels, "to_list"):  # a polars Enum, whose order means what a factor's does
-        return pd.Categorical(value.to_list(), categories=levels.to_list())  # type: ignore[union-attr]
+    if hasattr(value, "columns"):
+        return pd.DataFrame({name: as_pandas(value[name]) for name in value.columns})
+    if type(value.dtype).__name__ == "Enum":  # its order means what a factor's does
+        return pd.Categorical(value.to_list(), categories=value.dtype.categories.to_list())
     return np.asarray(value)
+
+
+def as_factor(column: Any) -> Any:
+    """A pandas Categorical, or None if the column does not hold categories."""
+    kind = getattr(getattr(column, "dtype", None), "name", "")
+    if kind.startswith("dictionary<"):  # Arrow-backed
+        return as_pandas(getattr(column, "array", column).__arrow_array__())
+    return getattr(column, "array", column) if kind == "category" else None
 
 
 def pandas_index(value: Any) -> Any:
@@ -66,12 +76,14 @@ def to_floats(value: Any, name: str) -> Floats:
         return value
     if is_pandas(value, "DataFrame"):
         return _frame_to_floats(value, name)
-    if is_pandas(value, "Series") or is_pandas(value, "Categorical"):
+    if is_pandas(value, "Series") or as_factor(value) is not None:
         return _column_to_floats(value, name)
     if hasattr(value, "unit") or hasattr(value, "units"):
         raise ValueError(f"{name} carries physical units; pass plain numbers in the units you want")
     if is_sparse(value):
         value = value.toarray()
+    if isinstance(value, (list, tuple)) and np.ma.MaskedArray in set(map(type, value)):
+        value = [to_floats(row, name) for row in value]  # NumPy would drop their masks
     if isinstance(value, np.ma.MaskedArray):
         filled = to_floats(value.data, name).copy()
         filled[np.ma.getmaskarray(value)] = np.nan
@@ -83,7 +95,12 @@ def to_floats(value: Any, name: str) -> Floats:
     if array.dtype.kind == "O":
         if array.ndim == 0 and not isinstance(value, (np.ndarray, numbers.Number)):
             raise TypeError(f"{name} must be numbers in an array, list or table, not {value!r:.40}")
-        return _objects_to_floats(array, name)
+        try:
+            return _objects_to_floats(array, name)
+        except OverflowError as error:
+            raise ValueError(f"{name} holds a number that is too large for float64") from error
+    if array.dtype.kind in "SU" and isinstance(value, (list, tuple)):
+        return _objects_to_floats(np.asarray(value, dtype=object), name)  # to name the place
     if array.dtype.kind not in "biuf":
         raise _not_numeric(name, "text" if array.dtype.kind in "SUT" else f"{array.dtype} values")
     return np.require(array, np.float64, "A")
@@ -106,16 +123,15 @@ def _objects_to_floats(array: np.ndarray[Any, Any], name: str) -> Floats:
     if not others:
         return array.astype(np.float64)
     is_other = np.array([type(item) in others for item in array.flat]).reshape(array.shape)
-    for item in array[is_other]:
+    for position, item in zip(np.argwhere(is_other).tolist(), array[is_other], strict=True):
         if item is not None and type(item).__name__ != "NAType":
-            raise _not_numeric(
-                name, f"{'text' if isinstance(item, str) else 'objects'} ({item!r:.40})"
-            )
+            kind = "text" if isinstance(item, str) else "objects"
+            raise _not_numeric(name, f"{kind} ({item!r:.40} at {place(position)})")
     return np.where(is_other, np.nan, array).astype(np.float64)
 
 
 def _column_to_floats(column: Any, name: str) -> Floats:
-    if column.dtype.name == "category":
+    if as_factor(column) is not None:
         raise _not_numeric(name, "categories")
     if column.dtype.kind in "biuf":
         return np.asarray(column.to_numpy(dtype=np.float64, na_value=np.nan))
@@ -157,9 +173,11 @@ def require_non_negative(array: Floats, name: str) -> None:
         raise ValueError(f"{name} must not be negative, but is {array[position]:g} at {where}")
 
 
-def penalties(value: Any, name: str) -> Floats:
+def penalties(value: Any, name: str, most: float = np.inf) -> Floats:
     """One penalty or several, as a flat array."""
     array = to_floats(as_pandas(value), name)
+    if array.size > most:
+        raise ValueError(f"{name} may have at most {most:,} values, but has {array.size:,}")
     if array.size == 0 or array.size != max(array.shape, default=1):
         raise ValueError(
             f"{name} must be one number or a flat list of them, not shape {array.shape}"

@@ -31,10 +31,15 @@ _UNKNOWN = len(_ALPHABET)
 _Weights = tuple[int, ...]
 
 
-def sort_levels(name: str, labels: Iterable[str], exact: bool = True) -> list[str]:
-    """Sort by letters, then by accents, then with lower case first."""
-    keyed = sorted((_key(label), label) for label in labels)
-    for (first_key, first), (second_key, second) in pairwise(keyed if exact else ()):
+def sort_text(labels: Iterable[str]) -> list[str]:
+    """By letters, then accents, then with lower case first. Other scripts go by code point."""
+    return sorted(labels, key=lambda label: (_key(label), label))
+
+
+def sort_levels(name: str, labels: Iterable[str]) -> list[str]:
+    """As `sort_text`, but refuses labels whose order in R is not certain."""
+    keyed = [(_key(label), label) for label in sort_text(labels)]
+    for (first_key, first), (second_key, second) in pairwise(keyed):
         letters = zip(first_key[0], second_key[0], strict=False)
         if next((max(pair) for pair in letters if pair[0] != pair[1]), 0) >= _UNKNOWN:
             raise ValueError(

@@ -6,14 +6,16 @@ import numpy as np
 
 from .._types import Floats, Ints
 from .arrays import (
+    as_factor,
     as_pandas,
     is_pandas,
+    is_sparse,
     pandas_index,
     require_finite,
     require_non_negative,
     to_floats,
 )
-from .collation import sort_levels
+from .collation import sort_text
 
 _ANY_ROW = object()  # the label of a row that has none
 
@@ -43,12 +45,11 @@ class Rows:
             return
         if self.index is None:
             self.index, self.index_owner = index, name
-        elif not index.equals(self.index):
-            pairs = enumerate(zip(index, self.index, strict=True))
-            row = next((at for at, (mine, theirs) in pairs if mine != theirs), 0)
+        elif (row := _first_difference(index, self.index)) is not None:
+            mine, theirs = (each[row : row + 1].tolist()[0] for each in (index, self.index))
             raise ValueError(
                 f"the index of {name} differs from that of {self.index_owner} at row {row} "
-                f"({index[row]!r} against {self.index[row]!r}); align them, or pass "
+                f"({mine!r} against {theirs!r}); align them, or pass "
                 f"{name}.to_numpy() to match by position"
             )
 
@@ -77,31 +78,38 @@ class Rows:
             return None
         weights = self.vector(value, name)
         require_non_negative(weights, name)
-        if not 0 < weights.sum() < np.inf:
-            raise ValueError(f"{name} must have a positive, finite sum, not {weights.sum()}")
+        with np.errstate(over="ignore"):
+            total = weights.sum()
+        if not 0 < total < np.inf:
+            raise ValueError(f"{name} must have a positive, finite sum, not {total}")
         return weights
 
-    def labels(
-        self, value: Any, name: str, exact_order: bool = True
-    ) -> tuple[Ints, np.ndarray[Any, Any]]:
-        """Codes from 0, and the levels that they stand for, in the order of R's `factor`.
-
-        Text whose order in R cannot be told is an error only with `exact_order`.
-        """
+    def labels(self, value: Any, name: str) -> tuple[Ints, np.ndarray[Any, Any]]:
+        """Codes from 0, and the levels that they stand for, in the order of R's `factor`."""
         column = as_pandas(value)
         if is_pandas(column, "DataFrame") and column.shape[1] == 1:
             column = column.iloc[:, 0]
-        if getattr(getattr(column, "dtype", None), "name", "") == "category":
-            factor = getattr(column, "array", column)
+        if (factor := as_factor(column)) is not None:
             codes, levels = np.asarray(factor.codes, dtype=np.intp), np.asarray(factor.categories)
         else:
-            codes, levels = _factorise(column, name, exact_order)
+            codes, levels = _factorise(column, name)
         self._check(value, codes.shape, name)
         if codes.min(initial=0) < 0:
             raise ValueError(
                 f"{name} has a missing value (NaN, NA or masked) at row {codes.argmin()}"
             )
         return codes, levels
+
+
+def _first_difference(index: Any, other: Any) -> int | None:
+    """Labels count, and their dtype does not: pandas itself tells Int64 from int64."""
+    if index.equals(other):
+        return None
+    import pandas as pd
+
+    codes, _ = pd.factorize(np.concatenate([each.to_numpy(object) for each in (index, other)]))
+    differs = codes[: len(index)] != codes[len(index) :]
+    return int(differs.argmax()) if differs.any() else None
 
 
 def column_labels(value: Any) -> list[Any] | None:
@@ -114,22 +122,33 @@ def one_row(value: Any) -> Any:
     """A flat value as a table of one row. A Series keeps its labels, as the column names."""
     if is_pandas(value, "Series"):
         return value.to_frame(_ANY_ROW).T
-    return np.reshape(np.asarray(value), (1, -1))
+    return np.asanyarray(value).reshape(1, -1)
+
+
+def _spelling(label: Any) -> str:
+    """The same for 1, 1.0 and "1"."""
+    try:
+        return str(float(str(label)))
+    except ValueError:
+        return str(label)
 
 
 def _in_channel_order(table: Floats, names: list[Any], channels: list[Any], name: str) -> Floats:
     """Columns that are named for the classes or responses go by name, and others by position."""
-    given, wanted = [str(each) for each in names], [str(each) for each in channels]
-    if sorted(given) == sorted(wanted):
-        return table[:, [given.index(label) for label in wanted]]
+    for spell in (str, _spelling):
+        given, wanted = list(map(spell, names)), list(map(spell, channels))
+        if sorted(given) == sorted(set(wanted)):
+            return table[:, [given.index(label) for label in wanted]]
     unnamed = names == list(range(len(names)))
     if not unnamed and len(given) == len(wanted) > 1 and set(given) & set(wanted):
         raise ValueError(f"{name} has the columns {names}, but needs one for each of {channels}")
     return table
 
 
-def _factorise(column: Any, name: str, exact_order: bool) -> tuple[Ints, np.ndarray[Any, Any]]:
-    array = np.asarray(column)
+def _factorise(column: Any, name: str) -> tuple[Ints, np.ndarray[Any, Any]]:
+    array = (
+        column.toarray() if is_sparse(column) and column.shape[1:] == (1,) else np.asarray(column)
+    )
     if array.dtype.kind in "US" and not isinstance(column, np.ndarray):
         array = np.asarray(column, dtype=object)  # NumPy would spell a NaN among text as "nan"
     if array.ndim == 2 and array.shape[1] == 1:
@@ -144,22 +163,20 @@ def _factorise(column: Any, name: str, exact_order: bool) -> tuple[Ints, np.ndar
         levels = np.unique(array)
         codes = np.searchsorted(levels, array)
     else:
-        codes, levels = _factorise_objects(array, name, exact_order)
+        codes, levels = _factorise_objects(array, name)
     if isinstance(column, np.ma.MaskedArray):
         codes[np.ma.getmaskarray(column).ravel()] = -1
     return codes, levels
 
 
-def _factorise_objects(
-    array: np.ndarray[Any, Any], name: str, exact_order: bool
-) -> tuple[Ints, np.ndarray[Any, Any]]:
+def _factorise_objects(array: np.ndarray[Any, Any], name: str) -> tuple[Ints, np.ndarray[Any, Any]]:
     import pandas as pd
 
     codes, found = pd.factorize(array)
     levels = found.tolist()
     try:
         is_text = all(isinstance(level, str) for level in levels)
-        levels = sort_levels(name, levels, exact_order) if is_text else sorted(levels)
+        levels = sort_text(levels) if is_text else sorted(levels)
     except TypeError as error:
         raise TypeError(f"{name} mixes labels of different types: {found[:6].tolist()}") from error
     rank = {level: position for position, level in enumerate(levels)}

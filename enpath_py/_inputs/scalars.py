@@ -9,6 +9,22 @@ from typing import Any
 
 import numpy as np
 
+# Names for the same thing in glmnet, enpath, predict and other libraries, the likeliest first.
+_SYNONYMS = (
+    ("family", "fam"),
+    ("alpha", "l1_ratio"),
+    ("lambda", "s", "lam", "lambdas"),
+    ("nlambda", "nlam", "n_lambda"),
+    ("lambda_min_ratio", "lmr"),
+    ("thresh", "tol"),
+    ("maxit", "max_iter"),
+    ("nfolds", "fold", "nfold", "cv", "n_splits"),
+    ("foldid", "fold"),
+    ("weights", "sample_weight"),
+    ("newx", "newdata"),
+    ("seed", "random_state"),
+)
+
 
 def real(value: Any, name: str) -> Any:
     """Any one real number, as Python's own type for it."""
@@ -81,8 +97,11 @@ def reject_unknown(given: Iterable[str], known: Collection[str], where: str) -> 
             continue
         by_plain = {_plain(option): option for option in known}
         plain = _plain(str(name))
-        close = difflib.get_close_matches(plain, by_plain, n=1, cutoff=0.75) or [
-            option for option in by_plain if option.startswith(plain)
-        ]
+        synonyms = [word for words in _SYNONYMS if plain in words for word in words]
+        close = (
+            [word for word in (plain, *synonyms) if word in by_plain]
+            or difflib.get_close_matches(plain, by_plain, n=1, cutoff=0.75)
+            or [option for option in by_plain if option.startswith(plain)]
+        )
         hint = f"did you mean {by_plain[close[0]]!r}?" if close else f"it takes {_listed(known)}"
         raise TypeError(f"{where} has no argument {name!r}; {hint}")

@@ -25,6 +25,7 @@ class Binomial(ClassLikelihood):
     def read(self, y: Any, weights: Floats | None, offset: Any, rows: Rows) -> Response:
         response = self.read_classes(y, weights, rows)
         response.y = response.y[1:]
+        rows.channels = response.labels
         response.offset = self.read_offset(offset, 1, rows, "offset")
         return response
 

@@ -37,10 +37,10 @@ class ClassLikelihood(Likelihood):
         return ClassResponse(shares, weights, None, labels, codes)
 
     def _read_counts(self, y: Any, weights: Floats | None, rows: Rows) -> ClassResponse:
+        labels = np.array(column_labels(y) or range(np.shape(y)[1]))
+        self.check_class_count(labels)
         counts = rows.table(y, "y")
         require_non_negative(counts, "y, which holds counts,")
-        labels = np.array(column_labels(y) or range(counts.shape[1]))
-        self.check_class_count(labels)
         if len(set(labels.tolist())) < len(labels):
             raise ValueError(f"each column of y needs its own name, not {labels.tolist()}")
         totals = counts.sum(axis=1)

@@ -47,7 +47,7 @@ def read_times(y: Any, rows: Rows) -> Times:
 
 def with_strata(times: Times, strata: Any, rows: Rows) -> tuple[Times, list[Any]]:
     """Also gives the label of each stratum."""
-    codes, labels = rows.labels(strata, "strata", exact_order=False)
+    codes, labels = rows.labels(strata, "strata")
     return replace(times, stratum=codes), labels.tolist()
 
 

@@ -13,7 +13,7 @@ from .._types import Floats
 from .base import Likelihood, Measure, Response, Training
 from .losses import error_measures
 
-_LARGEST_Y = 1e150
+_SMALLEST_Y, _LARGEST_Y = 1e-140, 1e150
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,12 @@ class Gaussian(Likelihood):
         return self._response(values[None], weights, offset, rows)
 
     def _response(self, y: Floats, weights: Floats | None, offset: Any, rows: Rows) -> Response:
-        if np.abs(y).max() > _LARGEST_Y:
-            raise ValueError(f"y is too large to be squared: rescale it to below {_LARGEST_Y:g}")
+        size = np.abs(y).max()
+        if size > _LARGEST_Y or 0 < size < _SMALLEST_Y:
+            raise ValueError(
+                f"y is too {'large' if size > 1 else 'small'} to be squared: rescale it so that "
+                f"its largest size is between {_SMALLEST_Y:g} and {_LARGEST_Y:g}"
+            )
         return Response(y, weights, self.read_offset(offset, len(y), rows, "offset"))
 
     def mean(self, link: Floats) -> Floats:
@@ -59,8 +63,9 @@ class MultiGaussian(Gaussian):
         labels = column_labels(y) or [f"y{k}" for k in range(1, table.shape[1] + 1)]
         if not labels or len(set(labels)) < len(labels):
             raise ValueError(f"y needs at least one column, each with its own name, not {labels}")
+        rows.channels = np.array(labels)
         response = self._response(np.ascontiguousarray(table.T), weights, offset, rows)
-        response.labels = np.array(labels)
+        response.labels = rows.channels
         return response
 
     def adjust_settings(self, settings: dict[str, Any], options: Options) -> None:

@@ -15,6 +15,8 @@ from .base import Measure, Response, Training
 from .classes import LEAST_SCORED, ClassLikelihood
 from .losses import error_measures, over_channels, y_log_y
 
+MOST_CLASSES = 1000
+
 
 @dataclass(frozen=True)
 class Multinomial(ClassLikelihood):
@@ -28,8 +30,17 @@ class Multinomial(ClassLikelihood):
 
     def read(self, y: Any, weights: Floats | None, offset: Any, rows: Rows) -> Response:
         response = self.read_classes(y, weights, rows)
+        rows.channels = response.labels
         response.offset = self.read_offset(offset, len(response.y), rows, "offset")
         return response
+
+    def check_class_count(self, labels: np.ndarray[Any, Any]) -> None:
+        super().check_class_count(labels)
+        if len(labels) > MOST_CLASSES:
+            raise ValueError(
+                f"y has {len(labels):,} classes, but family='multinomial' takes at most "
+                f"{MOST_CLASSES:,}; for a continuous y use family='gaussian'"
+            )
 
     def mean(self, link: Floats) -> Floats:
         odds = np.exp(link - link.max(axis=1, keepdims=True))
