@@ -180,6 +180,12 @@ class CvFit(CvCurve):
             newx, s, type, gamma=1 if gamma is None else gamma, **options
         )
 
+    def audit(self, x: Any, y: Any, **options: Any) -> "pd.DataFrame":
+        """How far each point of the path is from the optimum. See `enpath_py.audit`."""
+        from .auditing import audit
+
+        return audit(self, x, y, **options)
+
     def survfit(self, x: Any, y: Any, **options: Any) -> Any:
         """Survival curves from a Cox fit. See `enpath_py.survfit`."""
         from .survival import survfit

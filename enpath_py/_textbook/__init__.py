@@ -1,0 +1,1 @@
+"""The workings of the solvers that neither standardise x nor rescale y."""
