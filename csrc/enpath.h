@@ -16,6 +16,7 @@ typedef enum {
     ENP_PMAX,
     ENP_SATURATED,    /* every fitted probability is 0 or 1 */
     ENP_NO_CURVATURE, /* a working weight that must be positive is not */
+    ENP_OVERSHOT,     /* the Newton steps of a Cox fit grew without bound */
     /* Nothing is returned. */
     ENP_NO_MEMORY,
     ENP_CANCELLED,    /* a callback asked to stop */
@@ -112,6 +113,7 @@ typedef struct {
     const int32_t *first_time;              /* strata + 1; the last is the number of times */
     const int32_t *stratum, *enter, *leave; /* rows */
     double score_floor; /* a row whose working weight is no larger has its score dropped */
+    double eta_cap;     /* risks are held to exp(eta_cap), with eta centred in its stratum */
 } enp_risk_sets;
 
 /* A family that the caller evaluates, with weights that sum to 1. Arrays have one entry a row.
@@ -204,6 +206,7 @@ enp_status enp_predict(const enp_matrix *x, const int32_t *rows, int32_t row_cou
 typedef struct {
     int32_t rows;
     const double *status, *weights; /* rows; the weights are used as they are */
+    const bool *included;           /* rows; the others are ignored */
     const enp_risk_sets *risk_sets;
 } enp_survival;
 

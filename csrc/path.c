@@ -171,6 +171,10 @@ enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_set
     self.fit.user = (design_user){.design = design, .ctx = ctx};
     context_open(ctx, runtime);
     enp_status status = context_run(ctx, follow_path, &self), later = ENP_OK;
+    if (status == ENP_DIVERGED && problem->family == ENP_COX && self.fit.passes > 0) {
+        status = ENP_OVERSHOT;
+        self.fit.passes = settings->maxit + 1; /* glmnet's count: it runs on to maxit */
+    }
     *result = (enp_path){
         .passes = self.fit.passes,
         .null_deviance = 2 * design->total_weight * self.fit.null_loss,

@@ -17,7 +17,8 @@ typedef struct {
     bool has_late_entry;
     double saturated;
 
-    double *events, *centred_eta, *risk;         /* by row: weight * status; weight * exp(eta) */
+    double *events, *risk;                       /* by row: weight * status; weight * exp(eta) */
+    double *centred_eta, *capped_eta;
     double *stratum_mean, *stratum_rows;
     int32_t *ties;                               /* by slot, as are the rest */
     double *event_weight, *at_risk, *tied_risk;
@@ -32,6 +33,7 @@ static int64_t first_slot(const cox *self, int32_t stratum) {
 static void centre_by_stratum(cox *self, const double *eta) {
     const observations *data = self->data;
     const int32_t *stratum = self->sets->stratum;
+    const double cap = self->sets->eta_cap;
     memset(self->stratum_mean, 0, (size_t)self->sets->strata * sizeof(double));
     for (int32_t i = 0, end; i < data->n; i = end) {
         double total = 0;
@@ -40,8 +42,8 @@ static void centre_by_stratum(cox *self, const double *eta) {
         self->stratum_mean[stratum[i]] += total / MAX(1, self->stratum_rows[stratum[i]]);
     }
     for (int32_t i = 0; i < data->n; i++) {
-        const double centred = eta[i] - self->stratum_mean[stratum[i]];
-        self->centred_eta[i] = MAX(-LARGEST_ETA, MIN(LARGEST_ETA, centred));
+        self->centred_eta[i] = eta[i] - self->stratum_mean[stratum[i]];
+        self->capped_eta[i] = MIN(self->centred_eta[i], cap);
     }
 }
 
@@ -50,7 +52,7 @@ void cox_sum_risk(family *base, const double *eta) {
     const observations *data = self->data;
     const int32_t n = data->n;
     centre_by_stratum(self, eta);
-    data->ctx->kernels->exp(self->centred_eta, LARGEST_ETA, data->stride, self->risk);
+    data->ctx->kernels->exp(self->capped_eta, LARGEST_ETA, data->stride, self->risk);
     data->ctx->kernels->product(data->weight, self->risk, data->stride, self->risk);
     memset(self->at_risk, 0, (size_t)self->slots * sizeof(double));
     for (int32_t i = 0; i < n; i++) self->at_risk[self->leave[i]] += self->risk[i];
@@ -161,6 +163,7 @@ family *cox_family(const observations *data) {
         .leave = NEW(ctx, int32_t, data->n),
         .events = NEW(ctx, double, data->stride),
         .centred_eta = NEW(ctx, double, data->stride),
+        .capped_eta = NEW(ctx, double, data->stride),
         .risk = NEW(ctx, double, data->stride),
         .stratum_mean = NEW(ctx, double, sets->strata),
         .stratum_rows = NEW(ctx, double, sets->strata),

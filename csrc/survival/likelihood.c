@@ -17,14 +17,10 @@ static family *open_family(evaluation *self) {
     const enp_survival *data = self->data;
     const int64_t stride = round_up(data->rows, PADDING);
     double *weight = NEW(&self->ctx, double, stride);
-    bool *included = NEW(&self->ctx, bool, stride);
-    for (int32_t i = 0; i < data->rows; i++) {
-        weight[i] = data->weights[i];
-        included[i] = true;
-    }
+    for (int32_t i = 0; i < data->rows; i++) weight[i] = data->included[i] * data->weights[i];
     self->problem.risk_sets = data->risk_sets;
     self->rows = (observations){.ctx = &self->ctx, .problem = &self->problem, .n = data->rows,
-                                .stride = stride, .weight = weight, .included = included,
+                                .stride = stride, .weight = weight, .included = data->included,
                                 .response = data->status};
     return cox_family(&self->rows);
 }

@@ -21,12 +21,13 @@ class RiskSets(NamedTuple):
     leave: Ints
     method: str = "breslow"  # or "efron" or "breslow_4_1"
     score_floor: float = -1.0
+    eta_cap: float = np.inf
 
     def described(self, call: Call) -> Any:
         arrays = (self.first_time, self.stratum, self.enter, self.leave)
         pointers = [call.pointer(array, np.int32) for array in arrays]
         method = getattr(lib, f"ENP_{self.method.upper()}")
-        fields = (method, len(self.first_time) - 1, *pointers, self.score_floor)
+        fields = (method, len(self.first_time) - 1, *pointers, self.score_floor, self.eta_cap)
         return call.hold(ffi.new(_SETS, fields))
 
 
@@ -38,16 +39,24 @@ class CoxTerms(NamedTuple):
     log_hazard: Floats
 
 
-def _describe(sets: RiskSets, status: Floats, weights: Floats, call: Call) -> Any:
-    fields = len(status), call.pointer(status), call.pointer(weights), sets.described(call)
+def _describe(
+    sets: RiskSets, status: Floats, weights: Floats, call: Call, left_out: Ints | None = None
+) -> Any:
+    included = np.ones(len(status), dtype=bool)
+    if left_out is not None:
+        included[left_out] = False
+    rows = call.pointer(status), call.pointer(weights), call.pointer(included, bool)
+    fields = len(status), *rows, sets.described(call)
     return ffi.new(_SURVIVAL, fields)
 
 
-def cox_deviance(sets: RiskSets, status: Floats, weights: Floats, link: Floats) -> Floats:
-    """The total deviance of each column of `link`."""
+def cox_deviance(
+    sets: RiskSets, status: Floats, weights: Floats, link: Floats, left_out: Ints | None = None
+) -> Floats:
+    """The total deviance of each column of `link`, which has all the rows."""
     out = np.empty(link.shape[1])
     with Work(1) as work, Call(work) as call:
-        data, eta = _describe(sets, status, weights, call), call.pointer(link)
+        data, eta = _describe(sets, status, weights, call, left_out), call.pointer(link)
         call.check(lib.enp_cox_deviance(data, eta, len(out), call.runtime, call.pointer(out)))
     return out
 

@@ -36,7 +36,7 @@ class Rows:
         self.owner = self.index_owner = owner
         self.index = index
 
-    def _check(self, value: Any, shape: tuple[int, ...], name: str) -> None:
+    def check(self, value: Any, shape: tuple[int, ...], name: str) -> None:
         if not shape or shape[0] != self.count:
             found = f"length {shape[0]}" if shape else "a single value"
             raise ValueError(f"{name} has {found}, but {self.owner} has {self.count} rows")
@@ -59,7 +59,7 @@ class Rows:
         array = to_floats(table, name)
         if array.ndim > 2:
             raise ValueError(f"{name} must have one or two dimensions, not shape {array.shape}")
-        self._check(value, array.shape, name)
+        self.check(value, array.shape, name)
         names = None if table is array else column_labels(table)
         require_finite(array, name, names)
         if names is not None and self.channels is not None:
@@ -93,7 +93,7 @@ class Rows:
             codes, levels = np.asarray(factor.codes, dtype=np.intp), np.asarray(factor.categories)
         else:
             codes, levels = _factorise(column, name)
-        self._check(value, codes.shape, name)
+        self.check(value, codes.shape, name)
         if codes.min(initial=0) < 0:
             raise ValueError(
                 f"{name} has a missing value (NaN, NA or masked) at row {codes.argmin()}"

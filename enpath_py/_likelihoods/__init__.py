@@ -6,7 +6,7 @@ from typing import Any
 from .._inputs import scalars
 from .base import Likelihood
 from .binomial import Binomial
-from .cox import Cox
+from .cox import TIES, Cox
 from .cox_4_1 import Cox41
 from .gaussian import Gaussian, MultiGaussian
 from .glm import read_family_object
@@ -20,7 +20,7 @@ def _multinomial(given: Mapping[str, Any]) -> Likelihood:
 
 
 def _cox(given: Mapping[str, Any]) -> Likelihood:
-    ties = scalars.choice(given["cox_ties"], "cox_ties", ("breslow", "efron"))
+    ties = scalars.choice(given["cox_ties"], "cox_ties", TIES)
     reference = given["reference"]
     if reference is not None:
         reference = scalars.choice(str(reference), "reference", ("5.0", "4.1"))

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .._core.fit import CoreProblem
-from .._core.survival import RiskSets
+from .._core.survival import RiskSets, cox_deviance
 from .._inputs.arrays import is_sparse
 from .._inputs.rows import Rows
 from .._options import Options
@@ -17,7 +17,9 @@ from .base import Likelihood, Measure, Response, Scored, Training
 from .cox_response import SurvivalResponse, read_times, require_positive_times, with_strata
 from .cox_times import Times
 
+TIES = ("breslow", "efron")
 _SCORE_FLOOR = 1e-10  # with dense x, glmnet 5.0 drops the score of a row with no more curvature
+_ETA_CAP = 30.0  # it holds each risk to exp(30) times the geometric mean in its stratum
 
 
 @dataclass(frozen=True)
@@ -72,16 +74,15 @@ class Cox(Likelihood):
     def _risk_sets(self, times: Times, weights: Floats, training: Training) -> RiskSets:
         # Centred columns are dense, so by default sparse x follows the dense rule.
         floored = self.reference is None or not is_sparse(training.x)
-        return times.risk_sets._replace(method=self.ties, score_floor=_SCORE_FLOOR * floored)
+        floor = _SCORE_FLOOR if floored else -1.0
+        return times.risk_sets._replace(method=self.ties, score_floor=floor, eta_cap=_ETA_CAP)
 
     def _deviance(
         self, times: Times, link: Floats, weights: Floats, left_out: Any = None
     ) -> Floats:
         """As R scores a fold: by Breslow's method, whatever the fit used."""
-        if left_out is not None:
-            weights = weights.copy()
-            weights[left_out] = 0
-        return times.deviance(link, weights)
+        sets = times.risk_sets._replace(eta_cap=_ETA_CAP)
+        return cox_deviance(sets, times.status, weights, link, left_out)
 
     def _fold_weight(self, scored: Scored) -> float:
         return float(scored.weights.sum())

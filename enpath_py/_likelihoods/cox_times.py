@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .._core.survival import RiskSets, concordant_weight, cox_deviance
+from .._core.survival import RiskSets, concordant_weight
 from .._types import Floats, Ints
 
 _SAME_TIME = float(np.sqrt(np.finfo(float).eps))
@@ -21,9 +21,8 @@ class Times:
     stratum: Ints | None = None  # codes from 0
 
     def take(self, rows: Ints) -> "Times":
-        start, stratum = (
-            None if each is None else each[rows] for each in (self.start, self.stratum)
-        )
+        start = None if self.start is None else self.start[rows]
+        stratum = None if self.stratum is None else self.stratum[rows]
         return Times(start, self.stop[rows], self.status[rows], stratum)
 
     @cached_property
@@ -45,10 +44,6 @@ class Times:
             )
         arrays = [each.astype(np.int32) for each in (first_time, stratum, enter, leave)]
         return RiskSets(arrays[0], arrays[1], arrays[2], arrays[3])
-
-    def deviance(self, link: Floats, weights: Floats, ties: str = "breslow") -> Floats:
-        """The total for each column of `link`."""
-        return cox_deviance(self.risk_sets._replace(method=ties), self.status, weights, link)
 
     def with_near_ties_merged(self) -> "Times":
         """Times that differ only by rounding become the smallest of them, as in R's survival."""
