@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from .._inputs import scalars
-from .._types import Floats
+from .._relax import _LEAST_GAMMA
+from .._types import Floats, Ints
 from ..fit import GlmnetFit
 from . import _canvas
 
@@ -49,7 +50,8 @@ def plot_path(
     type_coef : {"coef", "2norm"}
         With several classes or responses: a panel for each, or one of each variable's 2-norm.
     gamma : float
-        For a relaxed fit: 1 is the penalised fit, and 0 the unpenalised refit.
+        For a relaxed fit: 1 is the penalised fit, and 0 the unpenalised refit. Below 1, only
+        the points that were refitted are drawn.
     ax : Axes or sequence of Axes, optional
         One for each panel. By default a new figure is made.
     **style
@@ -75,15 +77,17 @@ def plot_path(
     models = fit._models(None, False, gamma, {})
     x, xlabel = _x_axis(fit, models.coefficients, xvar, sign_lambda, gamma)
     shown = np.isfinite(x)
+    if fit._refits is not None and gamma < 1:
+        shown &= np.isin(np.arange(len(x)), fit._refits.points)
     if not shown.any():
         raise ValueError("a penalty of 0 has no logarithm; plot against xvar='norm' or 'dev'")
     contents = _contents(fit, models.coefficients, type_coef)
     names = fit._origin.names
     axes = _canvas.panels(ax, len(contents))
     for each, (ylabel, values, df) in zip(axes, contents, strict=True):
-        entered = values.any(axis=0)
+        entered = np.flatnonzero(values[shown].any(axis=0))
         curves = values[shown][:, entered].T
-        colours = _draw_curves(each, x[shown], curves, style)
+        colours = _draw_curves(each, x[shown], curves, entered, style)
         _canvas.finish(each, xlabel, ylabel)
         _canvas.count_axis(each, x[shown], df[shown])
         if label and len(curves):
@@ -102,11 +106,10 @@ def _x_axis(
         return log_lambda, _canvas.log_lambda_label(sign_lambda)
     if kind == "norm":
         return np.abs(coefficients).sum(axis=(0, 2)), "L1 Norm"
-    explained = fit.dev_ratio
-    if fit.relaxed is not None:
-        # Points past the last refit keep its value.
-        refitted = np.interp(-fit.lambda_, -fit.relaxed.lambda_, fit.relaxed.dev_ratio)
-        explained = gamma * explained + (1 - gamma) * refitted
+    explained = fit.dev_ratio.copy()
+    if fit._refits is not None:
+        refitted, share = fit._refits.points, max(gamma, _LEAST_GAMMA)
+        explained[refitted] += (1 - share) * (fit._refits.path.dev_ratio - explained[refitted])
     return explained, "Fraction Deviance Explained"
 
 
@@ -123,17 +126,22 @@ def _contents(fit: GlmnetFit, coefficients: Floats, type_coef: str) -> list[_Pan
     ]
 
 
-def _draw_curves(ax: "Axes", x: Floats, curves: Floats, style: dict[str, Any]) -> Any:
-    """Draws them as one artist, which is quick, and returns the colour of each."""
+def _draw_curves(ax: "Axes", x: Floats, curves: Floats, places: Ints, style: dict[str, Any]) -> Any:
+    """Draws them as one artist, which is quick, and returns the colour of each.
+
+    Colours go by `places`, so that a variable has the same one in every panel.
+    """
     if len(curves) == 0:
         ax.update_datalim(np.column_stack([x, np.zeros(len(x))]))
         return None
     points = np.stack(np.broadcast_arrays(x, curves), axis=-1)
+    palette = _canvas.matplotlib("colors").to_rgba_array([f"C{place}" for place in range(10)])
     lines = _canvas.matplotlib("collections").LineCollection(
-        points, colors=[f"C{place}" for place in range(10)], linewidths=1
+        points, colors=palette[places % len(palette)], linewidths=1
     )
     lines.set(**style)
     ax.add_collection(lines)
+    ax.autoscale_view()
     colours = np.resize(lines.get_edgecolor(), (len(curves), 4))
     if len(x) == 1:
         ax.scatter(points[:, 0, 0], points[:, 0, 1], s=12, c=colours)
@@ -144,12 +152,16 @@ def _label_ends(
     ax: "Axes", x: float, ends: Floats, texts: list[str], colours: Any, leftwards: bool
 ) -> None:
     chosen = np.sort(np.argsort(-np.abs(ends), kind="stable")[:_MOST_LABELS])
-    for at in chosen:
+    side = -1 if leftwards else 1
+    for at, lift in zip(chosen, _lifts(ax, ends[chosen]), strict=True):
+        leader = {"arrowstyle": "-", "color": colours[at], "linewidth": 0.4, "patchA": None}
+        leader |= {"relpos": (float(leftwards), 0.5), "shrinkA": 1, "shrinkB": 1}
         ax.annotate(
             texts[at],
             (x, ends[at]),
-            (-2 if leftwards else 2, 0),
+            (side * _LABEL_POINTS, lift),
             textcoords="offset points",
+            arrowprops=leader if abs(lift) > 1 else None,
             ha="right" if leftwards else "left",
             va="center",
             color=colours[at],
@@ -157,10 +169,24 @@ def _label_ends(
             **_canvas.AS_TEXT,
         )
     # Make room inside the frame, at about 0.65 em a letter.
-    inches = (max(len(texts[at]) for at in chosen) + 1) * 0.65 * _LABEL_POINTS / 72
+    inches = (max(len(texts[at]) for at in chosen) + 2.5) * 0.65 * _LABEL_POINTS / 72
     share = min(inches * ax.figure.dpi / ax.bbox.width, 0.4)
     low, high = ax.get_xlim()
     if leftwards:
         ax.set_xlim(left=min(low, high - (high - x) / (1 - share)))
     else:
         ax.set_xlim(right=max(high, low + (x - low) / (1 - share)))
+
+
+def _lifts(ax: "Axes", ends: Floats) -> Floats:
+    """The points to raise each label by so that none overlap, if the frame has room for that."""
+    low, high = ax.get_ylim()
+    room = ax.bbox.height * 72 / ax.figure.dpi
+    stack = _LABEL_POINTS * 1.1 * np.argsort(np.argsort(ends))
+    if stack.max() > 0.8 * room:
+        return np.zeros(len(ends))
+    order, heights = np.argsort(stack), (ends - low) / (high - low) * room
+    bases = (heights - stack)[order]  # labels are apart when these do not fall
+    even = (np.maximum.accumulate(bases) + np.minimum.accumulate(bases[::-1])[::-1]) / 2
+    inside = np.clip(even, _LABEL_POINTS / 2, room - stack.max() - _LABEL_POINTS / 2)
+    return inside[np.argsort(order)] + stack - heights
