@@ -44,7 +44,7 @@ _LATER = {
 def __getattr__(name: str) -> object:
     import importlib
 
-    if name in ("families", "plots"):
+    if name in ("estimators", "families", "plots"):
         return importlib.import_module(f".{name}", __name__)
     if name not in _LATER:
         raise AttributeError(name)

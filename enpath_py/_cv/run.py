@@ -56,7 +56,7 @@ class Plan:
             if name != "default":
                 warn(f"{likelihood.name} has only the measures {list(measures)}; using {default!r}")
             name = default
-        fold_rows = problem.x.shape[0] / len(folds.rows)
+        fold_rows = sum(map(len, folds.rows)) / len(folds.rows)
         name, grouped = likelihood.choose_measure(name, scalars.flag(grouped, "grouped"), fold_rows)
         if grouped and fold_rows < 3 and measures[name].loss is not None:
             warn("grouped=False is enforced, since there are fewer than 3 rows a fold")

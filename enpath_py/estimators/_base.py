@@ -1,0 +1,103 @@
+"""What the regressor and the classifier share."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .._cv.run import Plan
+from .._inputs import scalars
+from .._inputs.arrays import penalties
+from .._inputs.matrix import Matrix
+from .._inputs.rows import Rows
+from .._problem import Problem
+from .._relax import read_gamma
+from .._types import Floats, Ints
+from ..cv_fit import CvFit
+from ..paths import DEFAULTS
+from ._fitting import fit_splits, fit_whole, named_matrix
+from ._splits import Splits, read_splits
+
+_AS_X = {"accept_sparse": ("csc", "csr"), "dtype": np.float64}
+
+
+class GlmnetEstimator(BaseEstimator):  # type: ignore[misc]
+    """A parameter that shares its name with an argument of `glmnet` is passed on as it is."""
+
+    def _keep(self, parameters: dict[str, Any]) -> None:
+        self.__dict__.update((name, value) for name, value in parameters.items() if name != "self")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "coef_")
+
+    def _read(self, x: Any, y: Any, sample_weight: Any, **options: Any) -> tuple[Any, Any, Any]:
+        self.__dict__.pop("coef_", None)  # a fit that fails must not leave the last one in use
+        x, y = validate_data(self, x, y, ensure_min_samples=2, **_AS_X, **options)
+        if isinstance(sample_weight, numbers.Real):
+            sample_weight = np.full(len(y), sample_weight)
+        if sample_weight is None:
+            return x, y, None
+        rows = Rows(len(y), owner="X")
+        weights = rows.vector(sample_weight, "sample_weight")
+        if not weights.any():
+            raise ValueError("every sample_weight is zero; at least one must be positive")
+        return x, y, rows.weights(weights, "sample_weight")
+
+    def _fit(
+        self, x: Any, y: Any, groups: Any, classes: Ints | None, **arguments: Any
+    ) -> tuple[Floats, Floats]:
+        """Returns the intercepts and coefficients, with a row for each class or response."""
+        own = self.get_params(deep=False)
+        given = {name: own.get(name, default) for name, default in DEFAULTS.items()}
+        given |= {"intercept": scalars.flag(self.fit_intercept, "fit_intercept"), **arguments}
+        lambdas = None if self.lambdas is None else penalties(self.lambdas, "lambdas")
+        given |= {"lambda_": lambdas, "progress": False}
+        matrix = named_matrix(x, getattr(self, "feature_names_in_", None))
+        self.cv_fit_: CvFit | None = None
+        if isinstance(self.penalty, str):
+            rule = scalars.choice(self.penalty, "penalty", ("lambda.1se", "lambda.min"))[-3:]
+            problem = Problem.read(matrix, y, given)
+            splits = read_splits(self.cv, x, np.asarray(y), groups, classes, self.random_state)
+            self._cross_validate(problem, splits, rule)
+        else:
+            self._fit_at_penalty(matrix, y, given)
+        models = self.glmnet_fit_._models(np.array([self.lambda_]), False, self.gamma_, {})
+        return models.intercepts[:, 0], models.over_all(x.shape[1])[:, 0]
+
+    def _cross_validate(self, problem: Problem, splits: Splits, rule: str) -> None:
+        plan = Plan.read(
+            problem, splits.folds, self.type_measure, "lambda", True, False, self.gamma
+        )
+        cv = self.cv_fit_ = fit_splits(problem, splits, plan)
+        self.glmnet_fit_ = cv.glmnet_fit
+        self.lambda_: float = getattr(cv.relaxed or cv, f"lambda_{rule}")
+        self.gamma_: float = 1.0 if cv.relaxed is None else getattr(cv.relaxed, f"gamma_{rule}")
+
+    def _fit_at_penalty(self, matrix: Matrix, y: Any, given: dict[str, Any]) -> None:
+        self.lambda_ = scalars.number(self.penalty, "penalty")
+        gammas = read_gamma(self.gamma) if scalars.flag(self.relax, "relax") else np.ones(1)
+        if len(gammas) != 1:
+            raise ValueError("with a fixed penalty and relax=True, gamma must be one number")
+        self.gamma_ = float(gammas[0])
+        lambdas = given["lambda_"]
+        lead_in = [] if lambdas is None else lambdas[lambdas > self.lambda_].tolist()
+        fit = fit_whole(Problem.read(matrix, y, given | {"lambda_": [*lead_in, self.lambda_]}))
+        if len(fit.lambda_) <= len(lead_in):
+            raise ValueError(f"the path ended at {fit.lambda_[-1]:g}, before it reached penalty")
+        self.glmnet_fit_ = fit
+
+    def _link(self, x: Any) -> Floats:
+        """Rows by classes or responses."""
+        check_is_fitted(self)
+        x = validate_data(self, x, reset=False, **_AS_X)
+        return x @ np.atleast_2d(self.coef_).T + self.intercept_
+
+    def _mean(self, link: Floats) -> Floats:
+        return self.glmnet_fit_._origin.likelihood.mean(link[:, :, None])[:, :, 0]

@@ -1,0 +1,57 @@
+"""Fits for the estimators. Unlike `glmnet` and `cv_glmnet`, they never draw from R's stream."""
+
+from typing import Any
+
+import numpy as np
+
+from .._cv.run import FoldResult, Plan, run_fold
+from .._inputs.matrix import Matrix, read_matrix
+from .._problem import Problem
+from .._relax import fit_and_relax
+from .._threads import Work
+from .._types import Ints
+from ..cross_validation import cross_validate, gather
+from ..cv_fit import CvFit
+from ..fit import GlmnetFit
+from ..paths import finish_fit
+from ._splits import Splits
+
+
+def named_matrix(values: Any, names: Any) -> Matrix:
+    return Matrix(read_matrix(values, "X").values, None if names is None else tuple(names))
+
+
+def fit_whole(problem: Problem) -> GlmnetFit:
+    with Work(problem.given["n_jobs"], progress=False) as work:
+        problem = problem.with_exclusions(None)
+        return finish_fit(problem, *fit_and_relax(problem, problem.open_design(work), work))
+
+
+def fit_splits(problem: Problem, splits: Splits, plan: Plan) -> CvFit:
+    folds = splits.folds
+    if not splits.training:
+        return cross_validate(problem, folds, plan)
+    # Some rows are on neither side, as in a time series, so each split is a problem of its own.
+    fit, measure = fit_whole(problem), problem.likelihood.measures()[plan.measure]
+
+    def run(fold: tuple[Any, Ints], share: Work) -> FoldResult:
+        label, test = fold
+        train = splits.training.get(label, np.delete(np.arange(fit.nobs), test))
+        try:
+            part = _on_rows(problem, np.concatenate([train, test]))
+            held_out = np.arange(len(train), len(train) + len(test), dtype=np.int32)
+            design = part.open_design(share).without(held_out, share)
+            return run_fold(part, design, fit.lambda_, plan, measure, share)
+        except ValueError as error:
+            raise ValueError(f"in split {label}, {error}") from error
+
+    with Work(problem.given["n_jobs"], progress=False) as work:
+        each = list(zip(folds.labels, folds.rows, strict=True))
+        return gather(fit, folds, plan, work.map(run, each, small=problem.is_small))
+
+
+def _on_rows(problem: Problem, rows: Ints) -> Problem:
+    weights = problem.given["weights"]
+    given = {**problem.given, "weights": None if weights is None else weights[rows]}
+    x = named_matrix(problem.x.values[rows], problem.x.names)
+    return Problem.read(x, problem.given_y[rows], given)

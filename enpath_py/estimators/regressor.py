@@ -1,0 +1,123 @@
+"""`GlmnetRegressor`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.base import RegressorMixin
+from sklearn.utils import get_tags
+
+from .._inputs import scalars
+from .._inputs.arrays import is_sparse
+from .._types import Floats
+from ._base import GlmnetEstimator
+
+
+class GlmnetRegressor(RegressorMixin, GlmnetEstimator):  # type: ignore[misc]
+    """Lasso or elastic-net regression, with the penalty chosen as `cv_glmnet` chooses it.
+
+    Parameters
+    ----------
+    penalty : {"lambda.1se", "lambda.min"} or float
+        The largest penalty within one standard error of the best, or the best. A number is
+        glmnet's lambda, and is fitted without cross-validation.
+    alpha : float
+        As in glmnet, the mix from 0 (ridge) to 1 (lasso). scikit-learn calls it `l1_ratio`.
+    family : {"gaussian", "poisson"} or family object
+        "gaussian" with several columns in y is glmnet's "mgaussian".
+    cv : int, splitter, iterable of (train, test) or array_like
+        A number of random folds, any splits, or a fold label for each row.
+    type_measure : str
+        As for `cv_glmnet`.
+    lambdas : array_like, optional
+        `glmnet`'s `lambda_`. With a fixed `penalty`, those above it are the path that leads there.
+    fit_intercept : bool
+        `glmnet`'s `intercept`.
+    nlambda, lambda_min_ratio, standardize, penalty_factor, lower_limits, upper_limits, exclude
+        As for `glmnet`.
+    relax, gamma
+        As for `cv_glmnet`. With a fixed `penalty`, `gamma` is one number.
+    thresh, maxit, control, n_jobs
+        As for `glmnet`.
+    random_state : int, RandomState or None
+        For random folds. An int gives those of R after `set.seed(random_state)`.
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (n_features,), or (n_targets, n_features) for several responses
+    intercept_ : float, or ndarray of shape (n_targets,)
+    lambda_, gamma_ : float
+        The penalty in use, and the blend, which is 1 unless `relax`.
+    glmnet_fit_ : GlmnetFit
+        The whole path.
+    cv_fit_ : CvFit or None
+        The cross-validation, unless `penalty` was a number.
+    n_features_in_, feature_names_in_
+        As in scikit-learn.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> x = np.random.RandomState(0).normal(size=(100, 5))
+    >>> model = GlmnetRegressor(random_state=1).fit(x[:, :4], 3 * x[:, 0] + x[:, 4])
+    >>> np.flatnonzero(model.coef_)
+    array([0])
+    """
+
+    def __init__(
+        self,
+        penalty: str | float = "lambda.1se",
+        *,
+        alpha: float = 1.0,
+        family: Any = "gaussian",
+        cv: Any = 10,
+        type_measure: str = "default",
+        nlambda: int = 100,
+        lambda_min_ratio: float | None = None,
+        lambdas: Any = None,
+        standardize: bool = True,
+        fit_intercept: bool = True,
+        penalty_factor: Any = None,
+        lower_limits: Any = None,
+        upper_limits: Any = None,
+        exclude: Any = None,
+        relax: bool = False,
+        gamma: Any = (0, 0.25, 0.5, 0.75, 1),
+        thresh: float | None = None,
+        maxit: int | None = None,
+        control: Mapping[str, Any] | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self._keep(locals())
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        name = self.family if isinstance(self.family, str) else None
+        tags.target_tags.multi_output = name == "gaussian"
+        tags.target_tags.positive_only = name == "poisson"
+        return tags
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+    ) -> "GlmnetRegressor":
+        """Fit the path and choose the penalty. Rows with equal `groups` share a fold."""
+        if is_sparse(y):
+            raise TypeError("y must be dense; pass y.toarray()")
+        family, targets = self.family, get_tags(self).target_tags
+        x, y, weights = self._read(
+            X, y, sample_weight, y_numeric=True, multi_output=targets.multi_output
+        )
+        if isinstance(family, str):
+            family = scalars.choice(family, "family", ("gaussian", "poisson"))
+        several = np.shape(y)[1:] > (1,)
+        family = "mgaussian" if several else family
+        intercepts, coefficients = self._fit(x, y, groups, None, family=family, weights=weights)
+        self.intercept_ = intercepts if several else float(intercepts[0])
+        self.coef_ = coefficients if several else coefficients[0]
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        """The fitted mean, on the scale of y. It is flat if there is one response."""
+        mean = self._mean(self._link(X))
+        return mean[:, 0] if mean.shape[1] == 1 else mean
