@@ -65,6 +65,9 @@ class CvCurve:
             {"lambda": self.lambda_, **{name: getattr(self, name) for name in fields}}
         )
 
+    def _repr_html_(self) -> str:
+        return _tables.html_table(self.to_frame(), "CvCurve")
+
 
 @dataclass(eq=False)
 class RelaxedCv:
@@ -122,6 +125,15 @@ class RelaxedCv:
     def nzero_1se(self) -> int:
         """The number of variables at `lambda_1se`."""
         return int(self.statlist[self.gamma_1se].nzero[self.index_1se])
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        choices = {
+            field: {rule: getattr(self, f"{field}_{rule}") for rule in ("min", "1se")}
+            for field in ("gamma", "lambda", "nzero")
+        }
+        return _tables.html_table(pd.DataFrame(choices), "RelaxedCv")
 
 
 @dataclass(eq=False, repr=False)

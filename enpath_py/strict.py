@@ -9,6 +9,7 @@ from typing import Any, ParamSpec
 
 import numpy as np
 
+from . import _tables
 from ._cv.folds import Folds, given_folds
 from ._cv.run import Plan
 from ._inputs import scalars
@@ -53,6 +54,16 @@ class EnpathResult:
         from .saving import save
 
         save(self, path)
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        table = {"lambda": self.lambda_, "a0": self.a0, "df": np.count_nonzero(self.beta, axis=0)}
+        title = "EnpathResult"
+        if self.cvm is not None:
+            table |= {"cvm": self.cvm, "cvsd": self.cvsd}
+            title += f": lmin {self.lmin:.4g}, l1se {self.l1se:.4g}"
+        return _tables.html_table(pd.DataFrame(table), title)
 
 
 def _suggesting_names(

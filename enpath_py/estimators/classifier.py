@@ -1,7 +1,6 @@
 """`GlmnetClassifier`."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -128,11 +127,10 @@ def _for_each_class(link: Floats) -> Floats:
 
 def _fitting_order(classes: Any, y: Any) -> Ints:
     """A multinomial fit cycles over the classes, so R's digits need R's order of them."""
+    if len(classes) <= 2:
+        return np.arange(len(classes))
     place = {label: at for at, label in enumerate(classes.tolist())}
-    if len(classes) > 2:
-        with suppress(ValueError):  # labels whose order in R we cannot tell
-            is_factor = getattr(getattr(y, "dtype", None), "name", "") == "category"
-            column = y if is_factor else classes
-            levels = Rows(len(column)).labels(column, "y")[1].tolist()
-            return np.array([place[level] for level in levels if level in place])
-    return np.arange(len(classes))
+    is_factor = getattr(getattr(y, "dtype", None), "name", "") == "category"
+    column = y if is_factor else classes
+    levels = Rows(len(column)).labels(column, "y")[1].tolist()
+    return np.array([place[level] for level in levels if level in place])

@@ -172,7 +172,7 @@ def test_classes_are_sorted_and_keep_the_digits_of_r(spell):
     assert_same_coefficients(model, {label: coefficients[label] for label in model.classes_})
 
 
-def test_labels_that_r_cannot_sort_are_fitted():
+def test_labels_in_any_script_are_fitted():
     codes = np.unique(Y["multinomial"], return_inverse=True)[1]
     labels = np.array(["一", "三", "二"])
     model = GlmnetClassifier(0.02).fit(X, labels[codes])
