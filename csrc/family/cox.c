@@ -29,6 +29,11 @@ static int64_t first_slot(const cox *self, int32_t stratum) {
     return (int64_t)self->sets->first_time[stratum] + stratum;
 }
 
+/* Efron ties need glmnet's own mean. Otherwise a wild row without weight must not drag it away. */
+static bool counts_in_mean(const cox *self, int32_t i) {
+    return self->sets->method == ENP_EFRON ? self->data->included[i] : self->data->weight[i] > 0;
+}
+
 /* This guards against overflow, and glmnet's weights for Efron ties depend on it. */
 static void centre_by_stratum(cox *self, const double *eta) {
     const observations *data = self->data;
@@ -38,7 +43,7 @@ static void centre_by_stratum(cox *self, const double *eta) {
     for (int32_t i = 0, end; i < data->n; i = end) {
         double total = 0;
         for (end = i; end < data->n && stratum[end] == stratum[i]; end++)
-            total += data->included[end] ? eta[end] : 0;
+            total += counts_in_mean(self, end) ? eta[end] : 0;
         self->stratum_mean[stratum[i]] += total / MAX(1, self->stratum_rows[stratum[i]]);
     }
     for (int32_t i = 0; i < data->n; i++) {
@@ -180,7 +185,7 @@ family *cox_family(const observations *data) {
         self->enter[i] = sets->enter[i] + stratum;
         self->leave[i] = sets->leave[i] + stratum;
         self->has_late_entry |= sets->enter[i] > sets->first_time[stratum];
-        self->stratum_rows[stratum] += data->included[i];
+        self->stratum_rows[stratum] += counts_in_mean(self, i);
         self->events[i] = data->weight[i] * data->response[i];
         self->event_weight[self->leave[i]] += self->events[i];
         self->ties[self->leave[i]] += self->events[i] > 0;

@@ -14,9 +14,9 @@ class Score(NamedTuple):
 
     mean: Floats  # NaN if there is nothing to average
     weight: Any
-    # For statistics over rows: their number, and their weighted squares about the mean.
+    # For statistics over rows: their number, and their weighted norm about the mean.
     count: Any = 1
-    squares: Any = 0.0
+    spread: Any = 0.0
 
 
 def scored_rows(
@@ -46,8 +46,14 @@ def score(measure: Measure, scored: Scored) -> Score:
         mean = (weights * losses).sum(axis=0) / weights.sum(axis=0)
         if not scored.ungrouped:
             return Score(mean, weight)
-        squares = np.nansum(weights * (losses - mean) ** 2, axis=0)
-        return Score(mean, weights.sum(axis=0), counted.sum(axis=0), squares)
+        unit = _unit(mean)
+        spread = unit * np.sqrt(np.nansum(weights * ((losses - mean) / unit) ** 2, axis=0))
+        return Score(mean, weights.sum(axis=0), counted.sum(axis=0), spread)
+
+
+def _unit(size: Floats) -> Floats:
+    """A power of two near `size`. A squared error, squared again, would overflow without it."""
+    return np.ldexp(0.5, np.frexp(size)[1])
 
 
 def summarise(scores: Sequence[Score]) -> tuple[Floats, Floats]:
@@ -59,8 +65,10 @@ def summarise(scores: Sequence[Score]) -> tuple[Floats, Floats]:
     with np.errstate(all="ignore"):
         total = weights.sum(axis=0)
         cvm = _exact_sum(weights * means) / total
-        squares = (weights * (means - cvm) ** 2).sum(axis=0) + sum(each.squares for each in scores)
-        return cvm, np.sqrt(squares / total / (sum(each.count for each in scores) - 1))
+        unit = _unit(cvm)
+        squares = (weights * ((means - cvm) / unit) ** 2).sum(axis=0)
+        squares += sum((each.spread / unit) ** 2 for each in scores)
+        return cvm, unit * np.sqrt(squares / total / (sum(each.count for each in scores) - 1))
 
 
 def _exact_sum(terms: Floats) -> Floats:

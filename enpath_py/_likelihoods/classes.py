@@ -30,7 +30,7 @@ class ClassLikelihood(Likelihood):
         codes, labels = rows.labels(y, "y")
         self.check_class_count(labels)
         sizes = np.bincount(codes, minlength=len(labels))
-        _require_two_rows(sizes, labels)
+        _require_two_rows(sizes, labels, "; drop unused categories" if sizes.min() == 0 else "")
         if sizes.min() < 8:
             warn(f"class {_name(labels, sizes.argmin())} has fewer than 8 rows; dangerous ground")
         shares = (codes == np.arange(len(labels))[:, None]).astype(float)
@@ -59,7 +59,8 @@ class ClassLikelihood(Likelihood):
         assert response.labels is not None
         if response.codes is not None and training.left_out is not None:
             kept = np.delete(response.codes, training.left_out)
-            _require_two_rows(np.bincount(kept, minlength=len(response.labels)), response.labels)
+            sizes = np.bincount(kept, minlength=len(response.labels))
+            _require_two_rows(sizes, response.labels, "; spread each class over the folds")
         if response.weights is None:
             return
         weights = training.weights(response)
@@ -75,10 +76,9 @@ def _name(labels: np.ndarray[Any, Any], position: Any) -> str:
     return repr(labels.tolist()[position])
 
 
-def _require_two_rows(sizes: Ints, labels: np.ndarray[Any, Any]) -> None:
+def _require_two_rows(sizes: Ints, labels: np.ndarray[Any, Any], cure: str) -> None:
     if sizes.min() < 2:
-        unused = "; drop unused categories" if sizes.min() == 0 else ""
         raise ValueError(
             f"class {_name(labels, sizes.argmin())} of y has {sizes.min()} row(s), "
-            f"and every class needs at least 2{unused}"
+            f"and every class needs at least 2{cure}"
         )
