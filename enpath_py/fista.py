@@ -8,6 +8,7 @@ from ._inputs import scalars
 from ._inputs.arrays import NotNumericError, as_pandas, is_pandas
 from ._inputs.matrix import Matrix, read_matrix
 from ._inputs.rows import Rows
+from ._tables import html_table
 from ._textbook.acceleration import many_targets, one_target
 from ._textbook.gradient_steps import GradientStep, GramStep, ResidualStep
 from ._textbook.moments import Moments, centred, measure
@@ -32,6 +33,13 @@ class RegressionResult(NamedTuple):
 
     coef: Any
     intercept: Any
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        values = np.concatenate([[self.intercept], self.coef])
+        table = pd.DataFrame(values, ["(Intercept)", *range(len(self.coef))])
+        return html_table(table.add_prefix("target "), "RegressionResult")
 
 
 def elastic_net_regression(

@@ -183,7 +183,7 @@ def _lifts(ax: "Axes", ends: Floats) -> Floats:
     low, high = ax.get_ylim()
     room = ax.bbox.height * 72 / ax.figure.dpi
     stack = _LABEL_POINTS * 1.1 * np.argsort(np.argsort(ends))
-    if stack.max() > 0.8 * room:
+    if stack.max() > room - _LABEL_POINTS:
         return np.zeros(len(ends))
     order, heights = np.argsort(stack), (ends - low) / (high - low) * room
     bases = (heights - stack)[order]  # labels are apart when these do not fall

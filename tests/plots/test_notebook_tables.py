@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 
 import enpath_py as ep
@@ -42,6 +43,13 @@ def test_enpath(data):
     assert column(path, "a0") == close_to(path.a0)
     cv = ep.enpath(data[0], data[1]["gaussian"], nlam=8, fold=[1, 2, 3] * 40)
     assert column(cv, "cvm") == close_to(cv.cvm)
+
+
+@pytest.mark.parametrize("family", ["gaussian", "mgaussian"])
+def test_regression_results(data, family):
+    result = ep.lasso_regression(data[0], data[1][family], 0.1)
+    first = [np.ravel(result.intercept)[0], *result.coef.reshape(8, -1)[:, 0]]
+    assert column(result, "target 0") == close_to(first)
 
 
 def test_a_long_path_is_cut_short(data):
