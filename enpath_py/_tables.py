@@ -14,11 +14,22 @@ def significant(values: Floats, digits: int) -> Floats:
     return np.array([float(f"{value:.{digits - 1}e}") for value in values])
 
 
-def zap_small(values: Floats, digits: int) -> Floats:
-    """Rounds to `digits` digits of the largest entry."""
-    largest = np.abs(values).max()
+def rounded(values: Floats, decimals: int) -> Floats:
+    """R's `round`: the nearer candidate in floating point, and the even one if they tie."""
+    power = 10.0 ** min(decimals, 308)
+    below = np.floor(values * power)
+    down, up = below / power, np.ceil(values * power) / power
+    goes_down = (values - down < up - values) | ((values - down == up - values) & (below % 2 == 0))
+    return np.where(goes_down, down, up)
+
+
+def column(values: Iterable[float], digits: int) -> list[str]:
+    """The cells of a column of glmnet's tables. It is rounded to `digits` of its largest entry."""
+    numbers = np.fromiter(values, float)
+    largest = np.abs(numbers[np.isfinite(numbers)]).max(initial=0)
     decimals = max(0, round(digits - math.log10(largest))) if largest > 0 else digits
-    return np.array([round(float(value), decimals) for value in values])
+    cells = common_format(rounded(numbers, decimals), digits)
+    return ["" if cell == "nan" else cell for cell in cells]
 
 
 def common_format(values: Iterable[float], digits: int) -> list[str]:
@@ -39,6 +50,7 @@ def text_table(row_names: Sequence[str], columns: Mapping[str, Sequence[str]]) -
     name_width = max(map(len, row_names))
     lines = [[name.ljust(name_width)] for name in ("", *row_names)]
     for heading, cells in columns.items():
+        heading = heading.rstrip()  # a trailing space only tells repeated headings apart
         width = max(map(len, (heading, *cells)))
         for line, cell in zip(lines, (heading, *cells), strict=True):
             line.append(cell.rjust(width))

@@ -237,7 +237,7 @@ class CvFit(CvCurve):
         return {heading: [row[heading] for row in rows] for heading in rows[0]}
 
     def __str__(self) -> str:
-        columns = {name: _tables.common_format(cells, 4) for name, cells in self._table().items()}
+        columns = {name: _tables.column(cells, 4) for name, cells in self._table().items()}
         return f"Measure: {self.name}\n\n{_tables.text_table(['min', '1se'], columns)}"
 
     def __repr__(self) -> str:

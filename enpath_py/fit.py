@@ -365,10 +365,9 @@ class GlmnetFit:
     def __str__(self) -> str:
         columns = {}
         for heading, values in self._table().items():
-            rounded = _tables.significant(values, 4) if heading == "Lambda" else np.round(values, 2)
-            shown = _tables.zap_small(rounded, 5) if heading == "Lambda" else rounded
-            cells = _tables.common_format(shown, 7 if heading == "Df" else 5)
-            columns[heading] = ["" if cell == "nan" else cell for cell in cells]
+            is_lambda = heading == "Lambda"
+            shown = _tables.significant(values, 4) if is_lambda else _tables.rounded(values, 2)
+            columns[heading] = _tables.column(shown, 5)
         return _tables.text_table([str(row + 1) for row in range(len(self.df))], columns)
 
     def __repr__(self) -> str:

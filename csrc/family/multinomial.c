@@ -117,6 +117,8 @@ void multinomial_refresh(multinomial *self, int32_t class_index) {
     exponentiate(self, of_class(self, self->eta, class_index), self->chance);
     data->ctx->kernels->replace_part(self->chance, pmin / (1 - pmin), data->stride,
                                      of_class(self, self->exp_eta, class_index), self->total);
+    /* The running total loses digits whenever it shrinks, and could in the end turn negative. */
+    if (class_index == self->classes - 1) sum_classes(self);
 }
 
 double multinomial_reweight(multinomial *self, int32_t class_index, double *weight, double *score) {

@@ -60,7 +60,9 @@ class Binomial(ClassLikelihood):
             area = area_under_curve(
                 self.mean(scored.link)[:, 0], positive, scored.weights - positive
             )
-            return area, float(scored.weights.sum())
+            # Unlike for the losses, R weighs these folds without the row totals of y.
+            own = getattr(scored.response, "row_weights", None)
+            return area, float((scored.weights if own is None else own[scored.rows]).sum())
 
         return {
             "deviance": Measure("Binomial Deviance", _deviance),

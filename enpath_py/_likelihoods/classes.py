@@ -19,6 +19,7 @@ LEAST_SCORED = 1e-5
 @dataclass(slots=True)
 class ClassResponse(Response):
     codes: Ints | None = None  # each row's class, unless y was counts
+    row_weights: Floats | None = None  # if y was counts: the weights before its totals scaled them
 
 
 class ClassLikelihood(Likelihood):
@@ -45,7 +46,8 @@ class ClassLikelihood(Likelihood):
             raise ValueError(f"each column of y needs its own name, not {labels.tolist()}")
         totals = counts.sum(axis=1)
         shares = np.ascontiguousarray(counts.T) / np.where(totals > 0, totals, 1)
-        return ClassResponse(shares, totals if weights is None else totals * weights, None, labels)
+        weights = np.ones(len(totals)) if weights is None else weights
+        return ClassResponse(shares, totals * weights, None, labels, row_weights=weights)
 
     def check_class_count(self, labels: np.ndarray[Any, Any]) -> None:
         if len(labels) < 2:

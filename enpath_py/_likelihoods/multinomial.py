@@ -56,7 +56,8 @@ class Multinomial(ClassLikelihood):
             return 2 * over_channels(y_log_y(y) - y * np.log(chance))
 
         def misclassified(y: Floats, link: Floats) -> Floats:
-            return 1 - np.take_along_axis(y[:, :, 0], self.classify(link), axis=1)
+            # By probability, as in R: classes tie at the start of a ridge path without intercepts.
+            return 1 - np.take_along_axis(y[:, :, 0], self.mean(link).argmax(axis=1), axis=1)
 
         return {
             "deviance": Measure("Multinomial Deviance", deviance),

@@ -9,6 +9,7 @@ import pandas as pd
 from .._cv.folds import Folds, given_folds
 from .._inputs.columns import by_column
 from .._inputs.rows import Rows
+from .._likelihoods.cox import times_of
 from .._problem import Problem
 from .._relax import read_gamma
 from .._types import Ints
@@ -24,10 +25,10 @@ _CV_AS_GIVEN = ("type_measure", "alignment", "grouped", "keep")
 _CV_ONLY = (*_CV_AS_GIVEN, "foldid", "gamma", "nfolds", "seed", "parallel")
 _DIRECT_CONTROL = ("thresh", "maxit", "dfmax", "pmax")
 
-# glmnet.control is global in every version, so it is put back afterwards.
+# glmnet.control is global, and even `control=` can leak into it, so it is put back afterwards.
 _RUN = """function(name, arguments, control) {
     before <- glmnet::glmnet.control()
-    on.exit(do.call(glmnet::glmnet.control, before[names(control)]))
+    on.exit(do.call(glmnet::glmnet.control, before))
     do.call(glmnet::glmnet.control, control)
     warnings <- character()
     keep <- function(w) {
@@ -64,7 +65,7 @@ class RCall:
     function: str
     over_rows: dict[str, Any]  # x, y, weights, offset and foldid
     options: dict[str, Any]
-    control: dict[str, Any]
+    control: dict[str, Any]  # for glmnet 4, which has no argument of that name
 
     @classmethod
     def of(cls, x: Any, y: Any, cv: bool = False, **arguments: Any) -> "RCall":
@@ -89,11 +90,14 @@ class RCall:
             options["exclude"] = _exclusions(problem, folds, over_rows.get("foldid", numbers))
         control = _control(problem)
         options |= {name: control.pop(name) for name in _DIRECT_CONTROL if name in control}
+        if control and not glmnet_version().startswith("4."):
+            options["control"], control = control, {}
         return cls("cv.glmnet" if cv else "glmnet", over_rows, options, control)
 
-    def reordered(self, order: Ints) -> "RCall":
+    def shuffled(self, seed: int) -> "RCall":
         """The same problem, with its rows in another order."""
-        taken = {name: call(_TAKE_ROWS, value, order + 1) for name, value in self.over_rows.items()}
+        order = np.random.default_rng(seed).permutation(call("nrow", self.over_rows["x"])[0]) + 1
+        taken = {name: call(_TAKE_ROWS, value, order) for name, value in self.over_rows.items()}
         return replace(self, over_rows=taken)
 
     def run(self) -> RResult:
@@ -129,14 +133,15 @@ def _row_arguments(problem: Problem) -> dict[str, Any]:
 def _response(problem: Problem) -> Any:
     y, labels, rows = problem.given_y, problem.response.labels, Rows(problem.x.shape[0])
     if problem.likelihood.name == "cox":
-        survival = call("function(...) survival::Surv(...)", *rows.table(y, "y").T)
+        times = times_of(problem.response)
+        columns = (part for part in (times.start, times.stop, times.status) if part is not None)
+        survival = call("function(...) survival::Surv(...)", *columns)
         if problem.given["strata"] is None:
             return survival
-        strata, _ = rows.labels(problem.given["strata"], "strata")
-        return call("glmnet::stratifySurv", survival, strata + 1)
+        return call("glmnet::stratifySurv", survival, np.add(times.stratum, 1))
     is_table = np.ndim(y) == 2 and np.shape(y)[1] > 1
     if labels is None:
-        return rows.table(y, "y") if is_table else rows.vector(y, "y")
+        return rows.table(y, "y") if is_table else problem.response.y[0]
     names = [str(label) for label in labels.tolist()]
     if is_table or problem.likelihood.name == "mgaussian":
         return call("`colnames<-`", rows.table(y, "y"), names)

@@ -1,6 +1,7 @@
 """The same call here and in R, side by side."""
 
 import html
+import re
 import time
 import warnings
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ from .session import glmnet_version
 from .values import call
 
 _SHUFFLES = 5
+_CUT_AT_SECOND_OR_THIRD = re.compile(r"error code -([123]000)?[23]\)")
 _VERDICTS = {
     "same": f"Same as R: every field is within {TOLERANCE:g} of its largest entry.",
     "unstable": "Not the same as R, but R differs from itself when the rows are shuffled, so "
@@ -158,8 +160,10 @@ def compare(x: Any, y: Any, cv: bool = False, **arguments: Any) -> Comparison:
     corrected, notes = without_known_faults(theirs, ours, r_call)
     found = differences(ours, corrected, matrix)
     same = all(each.agrees for each in found.values())
+    if not same and scores_a_short_path(r_call, theirs, result.warnings):
+        notes.append("A path has under 3 points, so R scored it with a first lambda of about 1e36.")
     return Comparison(
-        "same" if same else "unstable" if r_is_unstable(r_call, theirs, matrix) else "different",
+        "same" if same else "unstable" if _r_is_unstable(r_call, theirs, matrix) else "different",
         found,
         fit,
         result.value,
@@ -190,12 +194,19 @@ def without_known_faults(theirs: Fields, ours: Fields, r_call: RCall) -> tuple[F
     return fields, notes
 
 
-def r_is_unstable(r_call: RCall, theirs: Fields, x: Any, shuffles: int = _SHUFFLES) -> bool:
+def scores_a_short_path(r_call: RCall, theirs: Fields, r_warnings: list[str]) -> bool:
+    """Whether R's cross-validation rests on a first lambda of 1e36, in the full fit or a fold."""
+    options = r_call.options
+    if r_call.function == "glmnet" or "lambda" in options or not isinstance(options["family"], str):
+        return False
+    return theirs["points"] < 3 or any(_CUT_AT_SECOND_OR_THIRD.search(text) for text in r_warnings)
+
+
+def _r_is_unstable(r_call: RCall, theirs: Fields, x: Any) -> bool:
     """Whether R's result changes, beyond the tolerance, with the order of the rows."""
-    generator = np.random.default_rng(0)
-    for _ in range(shuffles):
+    for seed in range(_SHUFFLES):
         try:
-            again = r_fields(r_call.reordered(generator.permutation(x.shape[0])).run().value)
+            again = r_fields(r_call.shuffled(seed).run().value)
         except RError:
             return True
         again.pop("fit_preval", None)  # its rows have moved

@@ -83,8 +83,9 @@ def r_fields(value: Any) -> Fields:
 
 
 def _r_path_fields(fit: Mapping[str, Any]) -> Fields:
-    fields = {"points": len(fit["lambda"]), "npasses": fit["npasses"][0]}
-    fields |= {"nulldev": fit["nulldev"][0], "lambda": fit["lambda"][None]}
+    # R gives no npasses when maxit cuts the path of a family object.
+    fields = {name: fit[name][0] for name in ("npasses", "nulldev") if name in fit}
+    fields |= {"points": len(fit["lambda"]), "lambda": fit["lambda"][None]}
     fields |= _models(fit.get("a0"), fit["beta"], fit["dev.ratio"])
     if (relaxed := fit.get("relaxed")) is not None:
         fields |= _models(relaxed.get("a0"), relaxed["beta"], relaxed["dev.ratio"], "relaxed ")
@@ -133,7 +134,7 @@ def _share(gap: float, scale: float) -> float:
 
 
 def differences(ours: Fields, theirs: Fields, x: Any) -> dict[str, Difference]:
-    """For each of `ours`. `x` is the checked matrix that was fitted."""
+    """For each field that both have. `x` is the checked matrix that was fitted."""
     # A field that is zero but for rounding, as the intercept of centred data is, has no size of
     # its own. It is allowed 1e-14 of the terms that cancelled.
     coefficients = np.abs(theirs["beta"]).max(axis=1).toarray().reshape(-1, x.shape[1])
@@ -142,4 +143,5 @@ def differences(ours: Fields, theirs: Fields, x: Any) -> dict[str, Difference]:
     return {
         name: difference(field, theirs[name], least.get(name.split()[-1], 0.0))
         for name, field in ours.items()
+        if name in theirs
     }

@@ -1,0 +1,124 @@
+"""Random mixes of family, shape, correlation and options."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.random import RandomState
+
+from . import data
+from .case import Case
+
+_FAMILIES = (*data.MEASURES, "gaussian", "binomial", "multinomial")
+
+
+class _Dice(RandomState):
+    def chance(self, probability: float) -> bool:
+        return self.rand() < probability
+
+    def pick(self, *values: Any) -> Any:
+        return values[self.randint(len(values))]
+
+
+def mix(seed: int) -> Case:
+    """The family goes round with the seed, so any run of seeds covers them all."""
+    dice, name = _Dice(seed), _FAMILIES[seed % len(_FAMILIES)]
+    family, kind = dice.pick(*data.OBJECTS.values()) if name == "object" else (name, name)
+    if kind in ("binomial", "multinomial") and dice.chance(0.2):
+        kind += "-counts"
+    if kind == "cox" and dice.chance(0.25):
+        kind += "-intervals"
+    n, channels = dice.randint(30, 160), dice.pick(2, 3, 3, 4, 5)
+    p = dice.randint(n, 2 * n) if dice.chance(0.1) else dice.randint(3, 25)
+    x = _design(dice, n, p)
+    y = data.response(dice, kind, x, dice.pick(0, 0.5, 1, 1, 2), channels)
+    if kind == "multinomial":
+        channels = len(np.unique(y))
+    arguments = {"family": family, **_sequence(dice), **_columns(dice, p), **_solver(dice, name, p)}
+    if dice.chance(0.3):
+        arguments["weights"] = dice.pick(dice.uniform(0.1, 3, n), dice.randint(0, 4, n))
+    if dice.chance(0.2):
+        arguments["offset"] = data.offset(dice, name, n, channels)
+    if name == "cox" and dice.chance(0.25):
+        arguments["strata"] = dice.randint(3, size=n)
+    if dice.chance(0.08) and 3 * p < n:
+        arguments["relax"] = True
+    if dice.chance(0.3):
+        arguments |= _cross_validation(dice, name, n)
+    if name in ("object", "multinomial") or "relax" in arguments:  # these are slow in R
+        arguments.setdefault("nlambda", 25)
+    return Case(x, y, arguments, exact=dice.chance(0.15))
+
+
+def _design(dice: _Dice, n: int, p: int) -> Any:
+    density = dice.pick(0.15, 0.4, 0.8) if dice.chance(0.3) else 1
+    x = data.design(dice, n, p, dice.pick(0, 0, 0.3, 0.7, 0.95), density)
+    if sp.issparse(x):
+        return x
+    if dice.chance(0.15):
+        x[:, ::3] = x[:, ::3] > np.median(x[:, ::3], axis=0)
+    if dice.chance(0.1):
+        x[:, dice.randint(p)] = dice.pick(0, 1, 2.5)
+    if dice.chance(0.1):
+        x[:, dice.randint(p)] *= dice.pick(1e-3, 100)
+    if dice.chance(0.02):
+        x[:, -1] = x[:, 0]
+    return np.asfortranarray(x) if dice.chance(0.5) else x
+
+
+def _sequence(dice: _Dice) -> dict[str, Any]:
+    options = {"alpha": dice.pick(1, 1, 1, 0.5, dice.rand(), dice.rand(), 0, 1e-4)}
+    if dice.chance(0.15):
+        options["lambda_"] = 10 ** dice.uniform(-3, 0.5, dice.pick(2, 5, 20))
+    elif dice.chance(0.5):
+        options["nlambda"] = dice.pick(3, 7, 20, 50)
+    if dice.chance(0.2):
+        options["lambda_min_ratio"] = dice.pick(0.3, 0.05, 1e-3, 1e-7)
+    return options
+
+
+def _columns(dice: _Dice, p: int) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    if dice.chance(0.25):
+        options["penalty_factor"] = dice.uniform(0.2, 3, p)
+        options["penalty_factor"][dice.randint(p)] = dice.pick(0, 0, 1, np.inf)
+    if dice.chance(0.15):
+        options["exclude"] = dice.pick(dice.choice(p, p // 3, replace=False), data.drop_weakest)
+    for name, sign in (("lower_limits", -1), ("upper_limits", 1)):
+        if dice.chance(0.12):
+            options[name] = sign * dice.pick(0, 0.2, dice.choice([0, 0.1, 0.5, np.inf], p))
+    return options
+
+
+def _solver(dice: _Dice, name: str, p: int) -> dict[str, Any]:
+    choices = {
+        "standardize": (0.25, False),
+        "thresh": (0.2, dice.pick(1e-5, 1e-9, 1e-11)),
+        "maxit": (0.04, dice.pick(40, 150, 600)),
+        "dfmax": (0.06, dice.randint(1, p)),
+        "pmax": (0.06, dice.randint(2, p)),
+        "control": (0.1, dice.pick({"fdev": 0}, {"fdev": 1e-3, "mnlam": 8}, {"devmax": 0.3})),
+    }
+    if name != "cox":
+        choices["intercept"] = (0.15, False)
+    choices |= {
+        "gaussian": {"type_gaussian": (0.5, "naive")},
+        "binomial": {"type_logistic": (0.25, "modified.Newton")},
+        "multinomial": {
+            "type_logistic": (0.15, "modified.Newton"),
+            "type_multinomial": (0.4, "grouped"),
+        },
+        "mgaussian": {"standardize_response": (0.4, True)},
+        "cox": {"cox_ties": (0.5, "efron"), "reference": (1, "5.0")},
+    }.get(name, {})
+    return {key: value for key, (probability, value) in choices.items() if dice.chance(probability)}
+
+
+def _cross_validation(dice: _Dice, name: str, n: int) -> dict[str, Any]:
+    return {
+        "foldid": dice.permutation(n) % dice.pick(3, 3, 4, 5, 10) + 1,
+        "type_measure": dice.pick(*data.MEASURES[name]),
+        "alignment": dice.pick("lambda", "lambda", "fraction"),
+        "grouped": dice.chance(0.7),
+        "keep": dice.chance(0.3),
+    }
