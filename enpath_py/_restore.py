@@ -83,6 +83,7 @@ def restored_origin(
     given = {**DEFAULTS, **arguments, "lambda_": options.lambda_, "control": options.control}
     by_column = options.penalty_factor, options.lower, options.upper, options.excluded
     given.update(zip(COLUMN_ARGUMENTS, by_column, strict=True))
+    given.update({name: None for name in required if name in COLUMN_ARGUMENTS})
     return Origin(read_family(given), _partly(given, lost), required, (rows, width), names, labels)
 
 

@@ -16,6 +16,7 @@ TWO = np.where(Y > 0, "yes", "no")
 THREE = np.digitize(Y, [-0.6, 0.6]) * 10
 COUNTS = np.floor(np.exp(Y / 2 + 1))
 RESPONSES = pd.DataFrame({"u": Y, "v": X["d e"] + _stream.rnorm(60)})
+TIMES = np.column_stack([np.ceil(5 * np.exp(-Y)), np.arange(60) % 5 > 0])
 WEIGHTS = 1.0 + np.arange(60) % 3
 FOLDS = 1 + np.arange(60) % 4
 
@@ -40,6 +41,10 @@ PATHS = {
     "multinomial": (THREE, {}, {"family": "multinomial"}),
     "grouped": (THREE, {}, {"family": "multinomial", "type_multinomial": "grouped"}),
     "mgaussian": (RESPONSES, {}, {"family": "mgaussian"}),
+    "cox": (TIMES, {"strata": np.arange(60) % 2}, {"family": "cox", "cox_ties": "efron"}),
+    "cox_4_1": (TIMES, {}, {"family": "cox", "reference": "4.1"}),
+    "relaxed_multinomial": (THREE, {}, {"family": "multinomial", "relax": True}),
+    "power": (COUNTS + 1, {}, {"family": ep.families.quasi(ep.families.power(1 / 3), "mu")}),
     "relaxed": (Y, {}, {"relax": True, "maxp": 2}),
     "probit": (TWO, {}, {"family": ep.families.binomial("probit")}),
     "negative_binomial": (COUNTS, {}, {"family": ep.families.negative_binomial(7 / 3)}),
@@ -55,6 +60,9 @@ MAKERS = {
     **{name: _path(ep.glmnet, name) for name in PATHS},
     "cv_binomial": _path(ep.cv_glmnet, "binomial", foldid=FOLDS, type_measure="auc"),
     "cv_multinomial": _path(ep.cv_glmnet, "multinomial", foldid=FOLDS, keep=True),
+    "cv_cox": _path(ep.cv_glmnet, "cox", foldid=FOLDS, type_measure="C"),
+    "cv_probit": _path(ep.cv_glmnet, "probit", foldid=FOLDS),
+    "cv_mgaussian": _path(ep.cv_glmnet, "mgaussian", foldid=FOLDS, keep=True),
     "cv_relaxed": _path(ep.cv_glmnet, "relaxed", foldid=FOLDS, keep=True, gamma=[0, 1 / 3, 1]),
     "enpath": lambda: ep.enpath(X, Y, nlam=8),
     "enpath_folds": lambda: ep.enpath(X, Y, nlam=8, fold=FOLDS),

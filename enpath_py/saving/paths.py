@@ -64,10 +64,9 @@ def read_fit(saved: Record) -> GlmnetFit:
 def _read_origin(saved: Record) -> Origin:
     options = {name: saved["options"][name] for name in _OPTIONS}
     # Each is whole or absent, so a stated width cannot make us allocate.
-    for names in (("penalty_factor",), ("exclude",), ("lower_limits", "upper_limits")):
-        given = any(options[name] is not None for name in names)
-        if given and any(np.shape(options[name]) != (saved["shape"][1],) for name in names):
-            raise ValueError(f"{names[0]} does not fit the number of columns")
+    for name in _restore.COLUMN_ARGUMENTS:
+        if options[name] is not None and np.shape(options[name]) != (saved["shape"][1],):
+            raise ValueError(f"{name} does not fit the number of columns")
     return _restore.restored_origin(
         {**options, "family": read_family(saved["family"])},
         tuple(saved["unknown_options"]),
