@@ -1,5 +1,6 @@
 """The elastic net, lasso and ridge on the textbook scale, in NumPy, for one target or many."""
 
+import os
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,6 +41,12 @@ class RegressionResult(NamedTuple):
         values = np.concatenate([[self.intercept], self.coef])
         table = pd.DataFrame(values, ["(Intercept)", *range(len(self.coef))])
         return html_table(table.add_prefix("target "), "RegressionResult")
+
+    def save(self, path: "str | os.PathLike[str]") -> None:
+        """Write a file that `enpath_py.load` reads."""
+        from .saving import save
+
+        save(self, path)
 
 
 def elastic_net_regression(

@@ -256,6 +256,8 @@ class GlmnetFit:
         missing = [name for name in ("x", "y", *origin.row_arguments) if given[name] is None]
         if missing:
             wanted = ", ".join(f"{name}=" for name in missing)
+            if not set(missing) <= {"x", "y", *ROW_ARGUMENTS}:  # options that R did not keep
+                purpose += " (whose options can also be stated in read_rds or from_r)"
             raise ValueError(f"{purpose} needs the data that was fitted: pass {wanted} again")
         matrix = read_new_matrix(given.pop("x"), origin.names, origin.shape[1], "x")
         if matrix.shape != origin.shape:

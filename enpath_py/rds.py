@@ -41,7 +41,8 @@ def read_rds(
     except Exception as error:  # the parser and each decompressor have their own types
         raise ValueError(
             f"{path} is damaged, or is not an .rds or .RData file that can be read "
-            f"({str(error) or type(error).__name__}); in R, write the fit alone with saveRDS(fit, path)"
+            f"({str(error) or type(error).__name__}); "
+            "in R, write the fit alone with saveRDS(fit, path)"
         ) from error
     return read_result(_choose(content, name, str(path)), arguments, str(path))
 

@@ -56,14 +56,26 @@ def _path(function, name, **more):
     return lambda: function(X, y, nlambda=8, lambda_min_ratio=0.02, **by_row, **options, **more)
 
 
-MAKERS = {
-    **{name: _path(ep.glmnet, name) for name in PATHS},
+CROSS_VALIDATED = {
     "cv_binomial": _path(ep.cv_glmnet, "binomial", foldid=FOLDS, type_measure="auc"),
     "cv_multinomial": _path(ep.cv_glmnet, "multinomial", foldid=FOLDS, keep=True),
     "cv_cox": _path(ep.cv_glmnet, "cox", foldid=FOLDS, type_measure="C"),
     "cv_probit": _path(ep.cv_glmnet, "probit", foldid=FOLDS),
     "cv_mgaussian": _path(ep.cv_glmnet, "mgaussian", foldid=FOLDS, keep=True),
     "cv_relaxed": _path(ep.cv_glmnet, "relaxed", foldid=FOLDS, keep=True, gamma=[0, 1 / 3, 1]),
+}
+_STRATA = PATHS["cox"][1]
+MAKERS = {
+    **{name: _path(ep.glmnet, name) for name in PATHS},
+    **CROSS_VALIDATED,
+    "elastic_net": lambda: ep.ElasticNet(0.1, 0.7, 1e-9, intercept="outcome_mean").fit(X, Y),
+    "unfitted": lambda: ep.ElasticNet(0.1),
+    "regression": lambda: ep.lasso_regression(X, Y, 0.1),
+    "regression_32": lambda: ep.ridge_regression(X.astype("f4"), Y.astype("f4"), 0.1),
+    "regression_targets": lambda: ep.elastic_net_regression(X, RESPONSES, 0.1),
+    "survfit": lambda: example("cox_4_1").survfit(X, TIMES, s=0.1),
+    "survfit_rows": lambda: example("cox_4_1").survfit(X, TIMES, s=0.1, newx=X[3:5]),
+    "survfit_list": lambda: example("cox").survfit(X, TIMES, s=[0.2, 0.1], **_STRATA),
     "enpath": lambda: ep.enpath(X, Y, nlam=8),
     "enpath_folds": lambda: ep.enpath(X, Y, nlam=8, fold=FOLDS),
 }
@@ -77,6 +89,8 @@ def example(name):
 def public_values(result):
     names = [name for name in dir(result) if not name.startswith("_")]
     values = {name: getattr(result, name) for name in names}
+    if isinstance(result, ep.ElasticNet) and result._fitted is not None:
+        values |= {"summary": result.summary(), "predict": result.predict(X.iloc[:, ::-1])}
     return {name: value for name, value in values.items() if not callable(value)}
 
 
@@ -88,7 +102,7 @@ def assert_same(got, wanted, tolerance=0.0, where="result"):
         assert_same(got.to_numpy(), wanted.to_numpy(), tolerance, where)
     elif sp.issparse(wanted):
         assert_same(got.toarray(), wanted.toarray(), tolerance, where)
-    elif isinstance(wanted, (np.ndarray, float)):
+    elif isinstance(wanted, (np.ndarray, np.floating, float)):
         got, wanted = np.asarray(got), np.asarray(wanted)
         assert (got.shape, got.dtype.kind) == (wanted.shape, wanted.dtype.kind), where
         if wanted.dtype.kind == "f":
@@ -102,8 +116,9 @@ def assert_same(got, wanted, tolerance=0.0, where="result"):
         for at, pair in enumerate(zip(got, wanted, strict=True)):
             assert_same(*pair, tolerance, f"{where}[{at}]")
     elif _is_result(wanted):
+        values = public_values(got)
         for name, value in public_values(wanted).items():
-            assert_same(getattr(got, name), value, tolerance, f"{where}.{name}")
+            assert_same(values[name], value, tolerance, f"{where}.{name}")
     else:
         assert got is wanted or got == wanted, where
 

@@ -117,5 +117,5 @@ def _walk(item: Any) -> Node:
     if kind == "STR":
         values = np.array([_text(each) for each in values], dtype=object)
     elif np.ma.isMaskedArray(values):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     return Node("vector", values, attributes)

@@ -6,9 +6,12 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ..cv_fit import CvFit
+from ..elastic_net import ElasticNet
+from ..fista import RegressionResult
 from ..fit import GlmnetFit
 from ..strict import EnpathResult
-from . import archive, paths
+from ..survival import SurvivalCurves
+from . import archive, paths, survival, textbook
 from .families import supply_family
 
 
@@ -23,6 +26,10 @@ _KINDS = {
     "glmnet": _Kind(GlmnetFit, paths.write_fit, paths.read_fit, lambda fit: [fit]),
     "cv_glmnet": _Kind(CvFit, paths.write_cv, paths.read_cv, lambda cv: [cv.glmnet_fit]),
     "enpath": _Kind(EnpathResult, paths.write_enpath, paths.read_enpath),
+    "elastic_net": _Kind(ElasticNet, textbook.write_elastic_net, textbook.read_elastic_net),
+    "regression": _Kind(RegressionResult, textbook.write_regression, textbook.read_regression),
+    "survfit": _Kind(SurvivalCurves, survival.write_curves, survival.read_curves),
+    "survfit_list": _Kind(list, survival.write_curve_list, survival.read_curve_list),
 }
 
 
@@ -46,11 +53,13 @@ def save(result: Any, path: "str | os.PathLike[str]") -> None:
     ...     ep.load(pathlib.Path(folder, "model.npz")).lambda_.tolist()
     [0.5, 0.1]
     """
+    if isinstance(result, list) and not all(isinstance(each, SurvivalCurves) for each in result):
+        raise TypeError("the only list that can be saved is survfit's; give each result a file")
     for name, kind in _KINDS.items():
         if isinstance(result, kind.type):
             archive.write({"kind": name, "result": kind.write(result)}, path)
             return
-    wanted = ", ".join(kind.type.__name__ for kind in _KINDS.values())
+    wanted = ", ".join(kind.type.__name__ for kind in _KINDS.values() if kind.type is not list)
     raise TypeError(f"save(result, path) takes one of {wanted}, not {type(result).__name__}")
 
 

@@ -145,7 +145,8 @@ def _cox_path(fit: Any, **given: Any) -> GlmnetFit:
         raise TypeError(f"fit must be a result of glmnet or cv_glmnet, not {fit!r:.60}")
     if path.family != "cox":
         raise ValueError(f"survival curves need a fit with family='cox', not {path.family}")
-    if missing := [f"{name}=" for name in path._origin.row_arguments if given[name] is None]:
+    fitted_with = [name for name in given if name in path._origin.row_arguments]
+    if missing := [f"{name}=" for name in fitted_with if given[name] is None]:
         raise ValueError(f"survfit needs the data that was fitted: pass {', '.join(missing)} again")
     if given["offset"] is not None and not path.offset:
         raise ValueError("offset was given, but the fit had none")

@@ -1,5 +1,6 @@
 """The result of `survfit`."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -97,6 +98,12 @@ class SurvivalCurves:
         from ..plots import plot_survival
 
         return plot_survival(self, **options)
+
+    def save(self, path: "str | os.PathLike[str]") -> None:
+        """Write a file that `enpath_py.load` reads."""
+        from ..saving import save
+
+        save(self, path)
 
     def _index(self) -> "pd.Index[Any]":
         import pandas as pd

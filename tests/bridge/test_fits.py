@@ -2,14 +2,14 @@
 
 import numpy as np
 import pytest
-from result_examples import COUNTS, MAKERS, PATHS, X, Y, assert_same, example
+from result_examples import COUNTS, CROSS_VALIDATED, PATHS, X, Y, assert_same, example
 
 import enpath_py as ep
 from enpath_py.bridge.values import call, from_r_value
 
 pytestmark = pytest.mark.live
 
-NAMES = [name for name in MAKERS if name in PATHS or (name.startswith("cv_") and name != "cv_alpha")]
+NAMES = [*PATHS, *CROSS_VALIDATED]
 ROWS = X.to_numpy()
 
 
@@ -49,6 +49,14 @@ def test_r_prints_plots_and_saves(name, tmp_path):
     call("saveRDS", in_r, str(tmp_path / "fit.rds"))
     assert_same(ep.read_rds(tmp_path / "fit.rds"), result)
     assert_same(ep.from_r(in_r), result)
+
+
+@pytest.mark.parametrize("scale", [1e-7, 3e-3, 0.4, 7, 250, 1e6])
+@pytest.mark.parametrize("relax", [False, True])
+def test_r_prints_the_two_choices_with_our_digits(scale, relax):
+    cv = ep.cv_glmnet(ROWS, (Y + 3 * ROWS[:, 0]) * scale, nlambda=12, relax=relax, seed=1)
+    printed = from_r_value(call("function(fit) capture.output(print(fit))", ep.to_r(cv)))
+    assert printed[-3:].tolist() == str(cv).splitlines()[-3:]
 
 
 @pytest.mark.parametrize("name", PATHS)

@@ -164,3 +164,12 @@ def test_a_file_cannot_unpack_without_bound(tmp_path, monkeypatch):
     (tmp_path / "fit.rds").write_bytes(bz2.compress(bytes(2**22)))
     with pytest.raises(ValueError, match="unpacks to more than"):
         ep.read_rds(tmp_path / "fit.rds")
+
+
+def test_the_tools_work_on_a_fit_from_r():
+    x, y = data("x"), data("times")
+    theirs, ours = ep.read_rds(CURRENT, "cox"), ep.glmnet(x, y, "cox", nlambda=6, reference="5.0")
+    assert_same(theirs.survfit(x, y, s=0.1), ours.survfit(x, y, s=0.1), 1e-9)
+    assert len(ep.read_rds(CURRENT, "literal").audit(x, data("y"))) == 6
+    with pytest.raises(ValueError, match=r"stated in read_rds.*penalty_factor="):
+        ep.read_rds(CURRENT, "variables", alpha=0.3).audit(x, data("y"), weights=data("w"))

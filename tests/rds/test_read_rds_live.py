@@ -60,7 +60,7 @@ def test_a_whole_workspace(script, tmp_path):
             evalq({
                 frame <- data.frame(a = 1:3, b = factor(c("u", NA, "v")), c = Sys.Date())
                 linear <- lm(mpg ~ wt, mtcars)
-                others <- list(as.raw(1:5), 1i, 1:1e9, sum, `if`, paste, mean.default, quote(a[, 1]),
+                others <- list(as.raw(1:5), 1i, 1:1e9, sum, `if`, paste, mean, quote(a[, 1]),
                                as.environment("package:stats"), new("externalptr"), NA_character_,
                                expression(a), sort(c(2, 1)), as.character(1:5), getClass("matrix"),
                                compiler::cmpfun(function(a, ...) a ~ b + pi))

@@ -18,7 +18,8 @@ import enpath_py as ep
 @pytest.fixture
 def reload(tmp_path):
     def through_a_file(result, **options):
-        result.save(tmp_path / "result.npz")
+        write = ep.save if isinstance(result, list) else type(result).save
+        write(result, tmp_path / "result.npz")
         return ep.load(tmp_path / "result.npz", **options)
 
     return through_a_file
@@ -40,12 +41,33 @@ def test_a_loaded_path_predicts_and_refits_to_the_last_bit(name, reload):
     s, shuffled = fit.lambda_[2:4].mean(), X[X.columns[::-1]]
     uses = [
         lambda fit: fit.coef(),
+        lambda fit: fit.audit(X, y, s=s, **by_row),
         lambda fit: fit.predict(shuffled, s, "response", newoffset=by_row.get("offset")),
         lambda fit: fit.coef(s, exact=True, x=X, y=y, **by_row),
         lambda fit: ep.relax_glmnet(fit, X, y, **by_row).coef(s, gamma=0.3),
     ]
     for use in uses:
         assert_same(use(reload(fit)), use(fit))
+
+
+@pytest.mark.parametrize("name", ["gaussian", "cv_relaxed", "survfit_rows"])
+def test_a_loaded_result_draws_the_same_plot(name, reload):
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    def pixels(result):
+        canvas = FigureCanvasAgg(Figure(dpi=40))
+        result.plot(ax=canvas.figure.subplots())
+        return canvas.print_to_buffer()
+
+    assert pixels(reload(example(name))) == pixels(example(name)) != pixels(example("binomial"))
+
+
+def test_a_loaded_elastic_net_needs_its_rows_to_resample(reload):
+    loaded = reload(example("elastic_net"))
+    with pytest.raises(ValueError, match="holds no rows"):
+        loaded.bootstrap(2)
+    assert_same(loaded.fit(X, Y).bootstrap(2, seed=1), example("elastic_net").bootstrap(2, seed=1))
 
 
 def test_a_loaded_fit_still_asks_for_its_weights(reload):
@@ -140,3 +162,5 @@ def test_a_family_of_ones_own_is_asked_for_when_needed(reload):
 def test_other_things_are_refused(tmp_path):
     with pytest.raises(TypeError, match=r"GlmnetFit.*not str"):
         ep.save("fit.npz", example("gaussian"))
+    with pytest.raises(TypeError, match="give each result a file"):
+        ep.save([example("gaussian")], tmp_path / "fits.npz")
