@@ -158,7 +158,9 @@ def large_graphs_allowed() -> Iterator[None]:
     """Dask warns of data in a graph. It is put there on purpose, to outlive any worker."""
     import dask
 
-    with dask.config.set({"distributed.admin.large-graph-warning-threshold": 2**62}):
+    # Only once it is loaded: undoing a setting made earlier would remove all its defaults too.
+    setting = {"distributed.admin.large-graph-warning-threshold": 2**62}
+    with dask.config.set(setting if "distributed" in sys.modules else {}):
         yield
 
 

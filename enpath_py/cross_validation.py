@@ -1,15 +1,15 @@
 """`cv_glmnet`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ._cv.folds import Folds, given_folds, random_folds
-from ._cv.run import FoldResult, Plan, run_folds
+from ._cv.run import SCORING, FoldResult, Plan, Shared, run_folds, with_alpha
 from ._cv.scoring import choose, summarise
 from ._inputs import scalars
-from ._inputs.arrays import pandas_index
+from ._inputs.arrays import is_dask, pandas_index
 from ._inputs.rows import Rows
 from ._options import wants_progress
 from ._problem import Problem
@@ -37,6 +37,7 @@ def cv_glmnet(
     gamma: Any = (0, 0.25, 0.5, 0.75, 1),
     seed: int | None = None,
     parallel: bool = True,
+    executor: Any = None,
     **arguments: Any,
 ) -> CvFit:
     """Choose the penalty by cross-validation, with the folds and digits of R's `cv.glmnet`.
@@ -64,6 +65,8 @@ def cv_glmnet(
         Draw the folds that R would draw after `set.seed(seed)`, and leave the shared stream alone.
     parallel : bool
         Accepted for R scripts. Folds always run side by side; `n_jobs` sets how many at once.
+    executor : Dask Client or concurrent.futures.Executor, optional
+        Runs the folds, with the same results. The data goes to each worker once.
 
     Returns
     -------
@@ -79,33 +82,74 @@ def cv_glmnet(
     >>> round(cv.lambda_min, 8)
     0.04707722
     """
-    given = with_defaults({**arguments, "family": family}, "cv_glmnet", _OWN_ARGUMENTS)
-    scalars.flag(parallel, "parallel")
-    problem = Problem.read(x, y, given)
-    if foldid is not None:
-        labelled = (pandas_index(y), "y") if problem.x.index is None else (problem.x.index, "x")
-        folds = given_folds(foldid, Rows(problem.x.shape[0], *labelled))
-    else:
-        stream = shared_stream() if seed is None else Stream(seed)
-        folds = random_folds(nfolds, problem.x.shape[0], stream)
-    plan = Plan.read(problem, folds, type_measure, alignment, grouped, keep, gamma)
-    result = cross_validate(problem, folds, plan)
+    own = locals().copy()
+    given = with_defaults({**arguments, "family": family}, "cv_glmnet", tuple(_OWN_DEFAULTS))
+    problem, folds, plan = read_folds(x, y, given, own)
+    result = cross_validate(problem, folds, plan, executor)
     if given["relax"] and seed is None:
         skip_relaxation_draws(problem, 1 + len(folds.rows))
     return result
 
 
-_OWN_ARGUMENTS = tuple(cv_glmnet.__kwdefaults__ or ())
+_OWN_DEFAULTS: dict[str, Any] = cv_glmnet.__kwdefaults__ or {}
 
 
-def cross_validate(problem: Problem, folds: Folds, plan: Plan) -> CvFit:
+def split_arguments(
+    arguments: Mapping[str, Any], where: str, extra: str
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Every keyword of `glmnet`, and every one that `cv_glmnet` adds. `where` also has `extra`."""
+    others = {name: value for name, value in arguments.items() if name not in _OWN_DEFAULTS}
+    own = {name: arguments.get(name, default) for name, default in _OWN_DEFAULTS.items()}
+    return with_defaults(others, where, (*_OWN_DEFAULTS, extra)), own
+
+
+def read_folds(
+    x: Any, y: Any, given: Mapping[str, Any], own: Mapping[str, Any]
+) -> tuple[Problem, Folds, Plan]:
+    """The checked call. `own` has the keywords that `cv_glmnet` adds to those of `glmnet`."""
+    scalars.flag(own["parallel"], "parallel")
+    if own["executor"] is not None:
+        from ._executors import check_executor
+
+        check_executor(own["executor"])
+    stream = shared_stream() if own["seed"] is None else Stream(own["seed"])
+    if is_dask(x):
+        from ._dask import reading
+
+        return reading.read_folds(x, y, given, own, stream)
+    problem = Problem.read(x, y, given)
+    if own["foldid"] is not None:
+        labelled = (pandas_index(y), "y") if problem.x.index is None else (problem.x.index, "x")
+        folds = given_folds(own["foldid"], Rows(problem.x.shape[0], *labelled))
+    else:
+        folds = random_folds(own["nfolds"], problem.x.shape[0], stream)
+    return problem, folds, Plan.read(problem, folds, *map(own.get, SCORING))
+
+
+def cross_validate(problem: Problem, folds: Folds, plan: Plan, executor: Any = None) -> CvFit:
+    return cross_validate_alphas(problem, [problem.options.alpha], folds, plan, executor)[0]
+
+
+def cross_validate_alphas(
+    problem: Problem, alphas: Sequence[float], folds: Folds, plan: Plan, executor: Any
+) -> list[CvFit]:
     with Work(problem.given["n_jobs"], wants_progress(problem.given)) as work:
         work.progress.expect(len(folds.rows), "fold")
-        design = problem.open_design(work)
-        whole = problem.with_exclusions(None)
-        fit = finish_fit(whole, *fit_and_relax(whole, design, work.uncounted()))
-        results = run_folds(problem, design, fit.lambda_, folds, plan, work)
-    return gather(fit, folds, plan, results)
+        shared = problem, problem.open_design(work)
+        fits = fit_whole(shared, alphas, work)
+        settings = [(alpha, fit.lambda_) for alpha, fit in zip(alphas, fits, strict=True)]
+        results = run_folds(shared, settings, folds, plan, work, executor)
+    return [gather(fit, folds, plan, each) for fit, each in zip(fits, results, strict=True)]
+
+
+def fit_whole(shared: Shared, alphas: Sequence[float], work: Work) -> list[GlmnetFit]:
+    """The path on all the rows, for each alpha."""
+    problem, design = shared[0].with_exclusions(None), shared[1]
+    problems = [with_alpha(problem, alpha) for alpha in alphas]
+    paths = work.uncounted().map(
+        lambda each, share: fit_and_relax(each, design, share), problems, small=problem.is_small
+    )
+    return [finish_fit(each, *fitted) for each, fitted in zip(problems, paths, strict=True)]
 
 
 def gather(fit: GlmnetFit, folds: Folds, plan: Plan, results: Sequence[FoldResult]) -> CvFit:

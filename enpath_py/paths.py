@@ -4,7 +4,9 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from ._dask.problem import SketchedProblem
 from ._inputs import scalars
+from ._inputs.arrays import is_dask
 from ._options import wants_progress
 from ._path import Path
 from ._problem import Problem
@@ -61,7 +63,8 @@ def glmnet(
     Parameters
     ----------
     x : array_like, DataFrame or sparse matrix
-        Rows by columns. It is never changed, and a sparse one is never made dense.
+        Rows by columns. It is never changed, and a sparse one is never made dense. For the
+        gaussian family it can be a Dask array or DataFrame too large for memory.
     y : array_like
         Numbers; for "binomial" and "multinomial", labels or a column of counts for each class
         (the binomial model is for the second class); for "mgaussian", a column for each response;
@@ -147,7 +150,12 @@ def glmnet(
     given = locals().copy()
     del given["x"], given["y"], given["unknown"]
     scalars.reject_unknown(unknown, DEFAULTS, "glmnet")
-    problem = Problem.read(x, y, given)
+    if is_dask(x):
+        from ._dask.reading import read_problem
+
+        problem = read_problem(x, y, given)
+    else:
+        problem = Problem.read(x, y, given)
     with Work(n_jobs, wants_progress(given)) as work:
         work.progress.expect(problem.options.nlambda, "lambda")
         problem = problem.with_exclusions(None)
@@ -173,7 +181,8 @@ def finish_fit(problem: Problem, path: Path, refits: Refits | None) -> GlmnetFit
     warn_of(path)
     if refits is not None:
         warn_of(refits.path)
-    return GlmnetFit(Origin.of(problem), path, refits)
+    fit = GlmnetFit(Origin.of(problem), path, refits)
+    return problem.for_the_data(fit) if isinstance(problem, SketchedProblem) else fit
 
 
 def skip_relaxation_draws(problem: Problem, fits: int) -> None:

@@ -1,9 +1,8 @@
-import multiprocessing
 import os
 import pickle
 import tempfile
 import time
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -14,18 +13,9 @@ from enpath_py._executors import map_on
 from enpath_py._threads import Work
 
 
-def process_pool():
-    return ProcessPoolExecutor(2, multiprocessing.get_context("spawn"))
-
-
 @pytest.fixture(scope="module", params=["threads", "processes", "dask"])
 def executor(request):
-    makers = {
-        "threads": lambda: ThreadPoolExecutor(2),
-        "processes": process_pool,
-        "dask": workers.local_cluster,
-    }
-    with makers[request.param]() as made:
+    with workers.executor(request.param) as made:
         yield made
 
 
@@ -86,7 +76,7 @@ class Elsewhere(Executor):
 
 def test_workers_on_other_machines_ask_for_the_data(tmp_path):
     cargo = workers.Cargo(np.arange(1e5))
-    with process_pool() as pool:
+    with workers.executor("processes") as pool:
         elsewhere = Elsewhere(pool)
         replies = run(elsewhere, workers.look_up, cargo, range(60))
         assert [reply[0] for reply in replies] == list(range(60))
@@ -114,5 +104,8 @@ def test_no_copy_of_the_data_is_left(tmp_path, monkeypatch):
 def test_what_cannot_be_used_is_named():
     with pytest.raises(TypeError, match="executor must be a Dask Client or"):
         run(4, workers.look_up, None, [0])
-    with process_pool() as pool, pytest.raises(TypeError, match=r"cannot be sent.*lambda"):
+    with (
+        workers.executor("processes") as pool,
+        pytest.raises(TypeError, match=r"cannot be sent.*lambda"),
+    ):
         run(pool, workers.look_up, lambda: 0, [0])

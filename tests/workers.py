@@ -1,9 +1,11 @@
 """Executors for the tests, and tasks that their workers can import."""
 
+import multiprocessing
 import os
 import signal
 import time
 import uuid
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -25,6 +27,13 @@ def local_cluster(count=2):
         distributed.Client(cluster, set_as_default=False) as client,
     ):
         yield client
+
+
+def executor(kind):
+    """Two workers, for a `with` block."""
+    if kind == "processes":
+        return ProcessPoolExecutor(2, multiprocessing.get_context("spawn"))
+    return ThreadPoolExecutor(2) if kind == "threads" else local_cluster()
 
 
 class Cargo:

@@ -1,6 +1,7 @@
 """Fitting and scoring the folds."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,13 +13,14 @@ from .._likelihoods.base import Measure
 from .._path import interpolate
 from .._problem import Problem
 from .._relax import blend, fit_and_relax, read_gamma
-from .._threads import Work
+from .._threads import Result, Work
 from .._types import Floats, Ints
 from .._warnings import warn
 from .folds import Folds
 from .scoring import Score, score, scored_rows
 
 _MEASURES = ("default", "mse", "deviance", "class", "auc", "mae", "C")
+SCORING = ("type_measure", "alignment", "grouped", "keep", "gamma")  # what `Plan.read` takes
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,16 +102,61 @@ def run_fold(
     return result
 
 
+Setting = tuple[float, Floats]  # an alpha, and the penalties of the full fit with it
+Shared = tuple[Problem, Design]
+
+
+def with_alpha(problem: Problem, alpha: float) -> Problem:
+    if alpha == problem.options.alpha:
+        return problem
+    options = replace(problem.options, alpha=alpha)
+    return replace(problem, options=options, given={**problem.given, "alpha": alpha})
+
+
 def run_folds(
-    problem: Problem, whole: Design, grid: Floats, folds: Folds, plan: Plan, work: Work
+    shared: Shared,
+    settings: Sequence[Setting],
+    folds: Folds,
+    plan: Plan,
+    work: Work,
+    executor: Any = None,
+) -> list[tuple[FoldResult, ...]]:
+    """The results by setting, and then by fold."""
+    items = list(zip(folds.labels, folds.rows, strict=True))
+    results = map_shared(executor, partial(_run_settings, settings, plan), shared, items, work)
+    return list(zip(*results, strict=True))
+
+
+def _run_settings(
+    settings: Sequence[Setting], plan: Plan, shared: Shared, fold: tuple[Any, Ints], work: Work
 ) -> list[FoldResult]:
+    (problem, whole), (label, rows) = shared, fold
     measure = problem.likelihood.measures()[plan.measure]
+    try:
+        design, problem = whole.without(rows, work), problem.with_exclusions(rows)  # once for all
+        return [
+            run_fold(with_alpha(problem, alpha), design, grid, plan, measure, work)
+            for alpha, grid in settings
+        ]
+    except ValueError as error:
+        raise ValueError(f"with fold {label!r} left out, {error}") from error
 
-    def run(fold: tuple[Any, Ints], share: Work) -> FoldResult:
-        label, rows = fold
-        try:
-            return run_fold(problem, whole.without(rows, share), grid, plan, measure, share)
-        except ValueError as error:
-            raise ValueError(f"with fold {label!r} left out, {error}") from error
 
-    return work.map(run, list(zip(folds.labels, folds.rows, strict=True)), small=problem.is_small)
+def map_shared(
+    executor: Any,
+    task: Callable[[Shared, Any, Work], Result],
+    shared: Shared,
+    items: Sequence[Any],
+    work: Work,
+) -> list[Result]:
+    """A Design cannot travel, so each of an executor's workers opens its own."""
+    problem = shared[0]
+    if executor is None:
+        return work.map(partial(task, shared), items, small=problem.is_small)
+    from .._executors import map_on
+
+    return map_on(executor, task, problem, items, work, prepare=_opened)
+
+
+def _opened(problem: Problem, work: Work) -> Shared:
+    return problem, problem.open_design(work)

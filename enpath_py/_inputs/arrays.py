@@ -24,6 +24,20 @@ def is_sparse(value: Any) -> bool:
     return module is not None and bool(module.issparse(value))
 
 
+def is_dask(value: Any) -> bool:
+    """Whether `value` is a Dask array, DataFrame or Series."""
+    return hasattr(type(value), "__dask_graph__") and hasattr(value, "ndim")
+
+
+def refuse_dask(value: Any, name: str) -> None:
+    """NumPy would quietly compute it whole, and it may be far larger than memory."""
+    if is_dask(value):
+        raise TypeError(
+            f"{name} is Dask data, which only glmnet, cv_glmnet and cv_alpha take; this needs the "
+            f"data in memory: pass {name}.compute() if it fits, or work a block at a time"
+        )
+
+
 def _library(value: Any) -> str:
     return type(value).__module__.partition(".")[0]
 

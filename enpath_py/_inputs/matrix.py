@@ -13,6 +13,7 @@ from .arrays import (
     not_finite,
     pandas_index,
     place,
+    refuse_dask,
     require_finite,
     to_floats,
 )
@@ -48,13 +49,14 @@ class Matrix:
             raise not_finite(name, self.values.data[at], where)
 
 
-def _with_named_columns(x: Any) -> tuple[Any, Any]:
+def _with_named_columns(x: Any, name: str) -> tuple[Any, Any]:
     """A record array or a polars or Arrow table as a DataFrame, and any row labels that x has."""
+    refuse_dask(x, name)
     if isinstance(x, np.ndarray) and x.dtype.names and x.ndim == 1:
         import pandas as pd
 
         return pd.DataFrame(
-            {name: to_floats(x[name], column_of(name, "x")) for name in x.dtype.names}
+            {label: to_floats(x[label], column_of(label, name)) for label in x.dtype.names}
         ), None
     return as_pandas(x), pandas_index(x)
 
@@ -63,7 +65,7 @@ def read_matrix(x: Any, name: str = "x") -> Matrix:
     """`x` as a Matrix, copied only if need be. Its entries are not checked to be finite."""
     names = index = None
     if type(x) is not np.ndarray or x.dtype.names:
-        x, index = _with_named_columns(x)
+        x, index = _with_named_columns(x, name)
         if is_pandas(x, "DataFrame"):
             names = tuple(x.columns.tolist())
             x = stack_sparse_columns(x, name)
@@ -89,7 +91,7 @@ def read_new_matrix(
     x: Any, names: tuple[Any, ...] | None, width: int, name: str = "newx"
 ) -> Matrix:
     """Rows to predict for, with the columns of the fit. A flat `x` is a single row."""
-    x, index = _with_named_columns(x)
+    x, index = _with_named_columns(x, name)
     if is_pandas(x, "Series"):
         x, index = _series_as_table(x, names, width, name)
     if is_pandas(x, "DataFrame"):

@@ -1,0 +1,1 @@
+"""Gaussian fits to Dask data that need not fit in memory."""
