@@ -33,8 +33,13 @@ static void predict_dense_rows(void *argument, int32_t index, int32_t worker) {
             const int32_t depth = (int32_t)MIN(DEPTH, models->used - first);
             for (int32_t i = 0; i < count; i++) {
                 const double *row = dense_entry(self->x, item_at(self->rows, (int32_t)top + i), 0);
-                for (int32_t at = 0; at < depth; at++)
-                    values[at * panel + i] = row[models->columns[first + at] * self->x->column_stride];
+                const int64_t later = MIN(top + panel + i, self->rows.count - 1);
+                const double *ahead = dense_entry(self->x, item_at(self->rows, (int32_t)later), 0);
+                for (int32_t at = 0; at < depth; at++) {
+                    const int64_t place = models->columns[first + at] * self->x->column_stride;
+                    PREFETCH_FAR(ahead + place);
+                    values[at * panel + i] = row[place];
+                }
             }
             for (int32_t at = 0; at < panels; at += kernels->panel_group)
                 kernels->multiply(self->panels + first * self->width + (int64_t)at * panel * depth,

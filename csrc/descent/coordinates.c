@@ -58,7 +58,7 @@ bool group_step(coordinates *self, int32_t j) {
         norm += pull[k] * pull[k];
     }
     double kept = 1 - self->lasso * factor / sqrt(norm);
-    kept = kept > 0 ? kept / (curvature + self->ridge * factor) : 0;
+    kept = kept > 0 ? kept * (1 / (curvature + self->ridge * factor)) : 0;
     for (int32_t k = 0; k < self->channels; k++) updated[k] = kept * pull[k];
     if (self->lower && kept > 0) hold_within_limits(self, j, pull, updated);
 

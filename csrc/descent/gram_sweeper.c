@@ -32,11 +32,11 @@ static void form_of_list(gram_sweep *self) {
         self->list_matrix = UNCLEARED(user->ctx, double, self->list_room);
     }
     memset(self->list_matrix, 0, (size_t)entries * sizeof(double));
-    cross_request request = {model->weight, model->full, {NULL, 0}, self->list_matrix, self->width};
-    user->design->ops->cross(user, &request);
+    const expansion_request request = {
+        {model->weight, model->full, {NULL, 0}, self->list_matrix, self->width},
+        model->residual, self->totals, self->gradient};
+    design_expand(user, &request);
     point_at(self, self->list_matrix);
-    if (!model->fixed_weights)
-        user->design->ops->products(user, model->full, model->weight, self->totals);
     for (int32_t at = 0; at < self->size; at++) {
         int32_t j = model->full.items[at];
         self->slot[j] = at;
@@ -93,7 +93,8 @@ static void begin(sweeper *base) {
     const quadratic *model = base->model;
     const enp_design *design = model->user->design;
     const index_list list = self->scope == GRAM_OF_LIST ? model->full : model->eligible;
-    for (int32_t k = 0; k < model->coords->channels; k++) {
+    /* A list is formed just before it begins, and that gives the first channel's gradient. */
+    for (int32_t k = self->scope == GRAM_OF_LIST; k < model->coords->channels; k++) {
         design->ops->products(model->user, list, model->residual + k * design->stride, model->amounts);
         for (int32_t at = 0; at < list.count; at++)
             self->gradient[k * self->width + slot_of(self, list.items[at])] = model->amounts[at];

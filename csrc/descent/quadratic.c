@@ -26,7 +26,7 @@ void quadratic_open(quadratic *self, design_user *user, coordinates *coords, ind
 static double gram_update_cost(double size) { return 0.35 * size + 20; }
 
 static double list_gram_cost(const enp_design *design, double size) {
-    return size * (design->pack_cost + 3 * design->column_cost + size * (design->pair_cost / 2 + 2));
+    return expansion_cost(design, size) + size * design->product_cost;
 }
 
 static double whole_gram_cost(const quadratic *self) {
@@ -100,7 +100,7 @@ static bool buy_gram(quadratic *self) {
     const double expected = self->current ? 0 : self->expected_passes * size * design->column_cost;
     if (size == 0 || size * size > design->gram_entries ||
         saved_share * MAX(self->spent, channels * expected) <= list_gram_cost(design, size) ||
-        has_negative_weight(self))
+        (size > design->most_expanded && has_negative_weight(self)))
         return false;
     quadratic_settle(self);
     form_gram(self, GRAM_OF_LIST);

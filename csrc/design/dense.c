@@ -118,7 +118,7 @@ static void dense_products(design_user *user, index_list columns, const double *
                       .columns_a_task = (int32_t)round_up(divide_up(8192, self->stride), BLOCK)};
     share_tasks(user->ctx, product_task, &job,
                 (int32_t)divide_up(columns.count, job.columns_a_task),
-                columns.count * self->column_cost);
+                columns.count * self->product_cost);
 }
 
 static void add_task(void *argument, int32_t tile, int32_t worker) {
@@ -139,7 +139,7 @@ static void dense_add(design_user *user, index_list columns, const double *amoun
     dense_cache_columns(user, columns);
     column_job job = {self, user->ctx->kernels, columns, amounts, vector,
                       .tiling = dense_row_tiling(self)};
-    pin_tasks(user->ctx, add_task, &job, job.tiling.count, columns.count * self->column_cost);
+    pin_tasks(user->ctx, add_task, &job, job.tiling.count, columns.count * self->product_cost);
 }
 
 static void dense_finish(context *ctx, enp_design *self) {
@@ -149,7 +149,11 @@ static void dense_finish(context *ctx, enp_design *self) {
     }
     if (self->whole == self)
         dense_of(self)->cached = NEW_IN(ctx, &self->memory, const double *, self->p);
-    self->column_cost = 0.45 * self->n + 30;
+    /* A pass reads each column twice, and tall ones have left the cache in between. */
+    self->column_cost = (self->n < 24000 ? 0.55 : 1.0) * self->n + 70;
+    self->product_cost = 0.42 * self->n + 10;
+    self->most_expanded = 256;
+    self->expanded_pair_cost = self->n / (1.8 * ctx->kernels->lanes) + 5;
     self->pack_cost = 1.0 * self->n;
     self->pair_cost = self->n / 12.0;
     self->gram_entries = MAX((double)self->n * self->p, 65536);
@@ -163,5 +167,6 @@ const design_ops dense_ops = {
     .bounds = dense_bounds,
     .add = dense_add,
     .cross = dense_cross,
+    .expand = dense_expand,
     .derive_gram = dense_derive_gram,
 };

@@ -32,6 +32,13 @@ static inline const double *dense_entry(const enp_matrix *x, int64_t i, int64_t 
 void dense_rows(const enp_matrix *x, const int32_t *rows, int32_t count, index_list columns,
                 int32_t first, int32_t width, double *copy, const double **pointers);
 
+/* The group that starts at `first`, of `count` rows in all. */
+static inline row_tile row_group(const double *const *rows, int32_t first, int32_t count,
+                                 int32_t width, const double *centre) {
+    const int32_t size = MIN(ROW_GROUP, count - first);
+    return (row_tile){rows + first, rows + MIN(first + ROW_GROUP, count - size), size, width, centre};
+}
+
 /* The rows with positive weight. `rows` has room for all. */
 index_list weighted_rows(const enp_design *self, const double *weight, int32_t *rows);
 
@@ -65,6 +72,7 @@ static inline int64_t tile_start(row_tiling tiling, int32_t tile) {
 void dense_measure(context *ctx, enp_design *self);
 void dense_bounds(design_user *user, index_list columns, const double *vector, double *out);
 void dense_cross(design_user *user, const cross_request *request);
+void dense_expand(design_user *user, const expansion_request *request);
 void dense_derive_gram(design_user *user, const double *whole_gram, double *gram);
 
 #endif

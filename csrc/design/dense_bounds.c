@@ -6,13 +6,14 @@
 #include "design/dense.h"
 #include "support/team.h"
 
-enum { LEVELS = 32767, ROUND_COLUMNS = 256, ROUND_ROWS = 16 };
+enum { LEVELS = 32767, ROUND_COLUMNS = 256, ROUND_ROWS = 128 };
 
 typedef struct {
     const enp_design *design;
     const kernel_table *kernels;
     int16_t *coarse;
     int64_t length;
+    double *copies;
     index_list columns;
     int32_t columns_a_task;
     const float *vector;
@@ -20,8 +21,8 @@ typedef struct {
     double *out;
 } coarse_job;
 
+/* Rows past the end repeat the last. They meet zeros in every product. */
 static void round_columns(void *argument, int32_t index, int32_t worker) {
-    (void)worker;
     const coarse_job *job = argument;
     const enp_matrix *x = &job->design->data.x;
     const dense_storage *storage = dense_of(job->design);
@@ -32,17 +33,16 @@ static void round_columns(void *argument, int32_t index, int32_t worker) {
         levels[at] = reach > LEVELS * DBL_MIN ? LEVELS / reach : 0;
     }
     for (int64_t begin = 0; begin < job->length; begin += ROUND_ROWS) {
-        const int64_t count = MIN(ROUND_ROWS, x->rows - begin);
-        for (int32_t at = 0; at < width; at++) {
-            const double *from = dense_entry(x, begin, first + at);
-            const double origin = storage->origin[first + at];
-            int16_t *to = job->coarse + (first + at) * job->length + begin;
-            /* Truncating a positive number rounds it down. */
-            for (int64_t i = 0; i < count; i++) {
-                double raised = (from[i * x->row_stride] - origin) * levels[at] + (LEVELS + 1.5);
-                to[i] = (int16_t)((int32_t)raised - (LEVELS + 1));
-            }
-            for (int64_t i = count; i < ROUND_ROWS; i++) to[i] = 0;
+        const int32_t count = (int32_t)MIN(ROUND_ROWS, job->length - begin);
+        int32_t rows[ROUND_ROWS];
+        const double *pointers[ROUND_ROWS];
+        for (int32_t i = 0; i < count; i++) rows[i] = (int32_t)MIN(begin + i, x->rows - 1);
+        dense_rows(x, rows, count, (index_list){0}, first, width,
+                   job->copies + worker * ROUND_ROWS * ROUND_COLUMNS, pointers);
+        for (int32_t at = 0; at < count; at += ROW_GROUP) {
+            row_tile tile = row_group(pointers, at, count, width, storage->origin + first);
+            job->kernels->round(&tile, levels, job->coarse + first * job->length + begin + at,
+                                job->length);
         }
     }
 }
@@ -51,7 +51,8 @@ static int16_t *coarse_copy(context *ctx, enp_design *whole, int64_t length) {
     dense_storage *storage = dense_of(whole);
     lock(ctx, &whole->cache_lock);
     if (!storage->coarse) {
-        coarse_job job = {.design = whole, .length = length};
+        coarse_job job = {.design = whole, .kernels = ctx->kernels, .length = length};
+        job.copies = UNCLEARED(ctx, double, team_size(ctx) * ROUND_ROWS * ROUND_COLUMNS);
         job.coarse = UNCLEARED_IN(ctx, &whole->cache_memory, int16_t, whole->p * length);
         share_tasks(ctx, round_columns, &job, (int32_t)divide_up(whole->p, ROUND_COLUMNS),
                     2.0 * whole->n * whole->p);
@@ -99,5 +100,5 @@ void dense_bounds(design_user *user, index_list columns, const double *vector, d
     job.error = job.unit * (0.501 + LEVELS * (FLT_EPSILON / 2) * (double)(job.length + 4));
     share_tasks(user->ctx, bound_columns, &job,
                 (int32_t)divide_up(columns.count, job.columns_a_task),
-                columns.count * self->column_cost / 3);
+                columns.count * self->product_cost / 3);
 }

@@ -6,7 +6,7 @@
 #include "design/dense.h"
 #include "support/team.h"
 
-enum { PACK_ROWS = 32, PACK_COLUMNS = 256, GROUP = 8, BLAS_COLUMNS = 128 };
+enum { PACK_ROWS = 64, PACK_COLUMNS = 256, BLAS_COLUMNS = 128 };
 
 typedef void blas_syrk(const char *, const char *, const int *, const int *, const double *,
                        const double *, const int *, const double *, double *, const int *);
@@ -47,8 +47,8 @@ static void pack_rows(void *argument, int32_t index, int32_t worker) {
         double *out = to->band + j / to->panel * panel_stride + j % to->panel;
         dense_rows(&job->design->data.x, job->rows + top, count, to->columns, j, width,
                    job->copies + worker * PACK_ROWS * PACK_COLUMNS, pointers);
-        for (int32_t at = 0; at < count; at += GROUP) {
-            row_tile tile = {pointers + at, MIN(GROUP, count - at), width, to->centre + j};
+        for (int32_t at = 0; at < count; at += ROW_GROUP) {
+            row_tile tile = row_group(pointers, at, count, width, to->centre + j);
             job->kernels->pack(&tile, to->scale + j, root_weight + at, to->panel, panel_stride,
                                out + (int64_t)(top + at) * to->panel);
         }

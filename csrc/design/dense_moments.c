@@ -5,7 +5,7 @@
 #include "design/dense.h"
 #include "support/team.h"
 
-enum { TASK_COLUMNS = 512, GROUP = 8, COPY_ROWS = 128, COPY_COLUMNS = 32 };
+enum { TASK_COLUMNS = 512, COPY_ROWS = 128, COPY_COLUMNS = 32 };
 
 /* A variance that is a smaller share than this of the sums it came from has lost too many digits. */
 static const double LEAST_SHARE = 1e-3;
@@ -47,16 +47,15 @@ static void sum_tile(void *argument, int32_t index, int32_t worker) {
     for (int64_t begin = top; begin < bottom; begin += COPY_ROWS) {
         const int32_t *rows = job->rows.items + begin;
         const int32_t count = (int32_t)MIN(COPY_ROWS, bottom - begin);
-        for (int32_t at = 0, filled = 0; at < count; at += GROUP)
+        for (int32_t at = 0, filled = 0; at < count; at += ROW_GROUP)
             for (int32_t set = 0; set < job->sets; set++)
-                for (int32_t i = at; i < MIN(at + GROUP, count); i++)
+                for (int32_t i = at; i < MIN(at + ROW_GROUP, count); i++)
                     weights[filled++] = row_weight(self, set, rows[i]);
         for (int32_t j = left; j < right; j += MIN(most_columns, right - j)) {
             int32_t width = MIN(most_columns, right - j);
             dense_rows(&self->data.x, rows, count, (index_list){0}, j, width, copy, pointers);
-            for (int32_t at = 0; at < count; at += GROUP) {
-                row_tile tile = {pointers + at, MIN(GROUP, count - at), width,
-                                 dense_of(self)->origin + j};
+            for (int32_t at = 0; at < count; at += ROW_GROUP) {
+                row_tile tile = row_group(pointers, at, count, width, dense_of(self)->origin + j);
                 job->kernels->moments(&tile, weights + at * job->sets, job->sets, self->padded_p,
                                       to->sums + j, to->squares + j, to->reach + j);
             }

@@ -150,6 +150,24 @@ const double *design_gram(design_user *user) {
     return self->gram;
 }
 
+void design_expand(design_user *user, const expansion_request *request) {
+    const design_ops *ops = user->design->ops;
+    const cross_request *cross = &request->cross;
+    if (cross->left.count <= user->design->most_expanded) {
+        ops->expand(user, request);
+        return;
+    }
+    ops->cross(user, cross);
+    ops->products(user, cross->left, cross->weight, request->totals);
+    ops->products(user, cross->left, request->residual, request->gradient);
+}
+
+double expansion_cost(const enp_design *self, double size) {
+    if (size <= self->most_expanded)
+        return size * (self->product_cost + (size + BLOCK) * self->expanded_pair_cost / 2) + 500;
+    return size * (self->pack_cost + 2 * self->product_cost + size * (self->pair_cost / 2 + 2));
+}
+
 void *scratch_space(design_user *user, int64_t bytes) {
     if (bytes > user->space.bytes) {
         bytes = MAX(bytes, 2 * user->space.bytes);

@@ -28,6 +28,13 @@ typedef struct {
     int64_t stride;
 } cross_request;
 
+/* A cross request for one list, with its columns' products with the weights and with a residual. */
+typedef struct {
+    cross_request cross;
+    const double *residual;
+    double *totals, *gradient;
+} expansion_request;
+
 /* Scratch space that a design keeps for one fit, so that repeated calls do not allocate. */
 typedef struct {
     void *block;
@@ -54,6 +61,8 @@ typedef struct {
     /* vector += sum of amounts[i] * z_columns[i] */
     void (*add)(design_user *user, index_list columns, const double *amounts, double *vector);
     void (*cross)(design_user *user, const cross_request *request);
+    /* Used for lists of up to `most_expanded` columns. Weights may be negative. */
+    void (*expand)(design_user *user, const expansion_request *request);
     /* Fills the Gram matrix of a subset from that of the whole. Used if `gram_is_derived`. */
     void (*derive_gram)(design_user *user, const double *whole_gram, double *gram);
 } design_ops;
@@ -80,10 +89,12 @@ struct enp_design {
     double *target_mean, *target_variance;
     double *target_product; /* targets by padded_p: <z, weight * (target - its mean)> */
 
-    /* For one column: a product or an update, and reading it for a cross product. */
-    double column_cost, pack_cost;
+    /* For one column: its turn in a pass, a product or sum alone, and packing it for `cross`. */
+    double column_cost, product_cost, pack_cost;
     double pair_cost;    /* one entry of a cross product */
     double gram_entries; /* the most that a Gram matrix may hold */
+    int32_t most_expanded;
+    double expanded_pair_cost;
     bool has_cheap_bounds, gram_is_derived;
 
     /* Built on first use, under the locks. */
@@ -94,6 +105,10 @@ struct enp_design {
 
 /* <z_a, weight * z_b> for all columns, padded_p by padded_p, formed once for all fits. */
 const double *design_gram(design_user *user);
+
+/* The cross products of a list, its totals and its gradient, by the cheapest way, and that cost. */
+void design_expand(design_user *user, const expansion_request *request);
+double expansion_cost(const enp_design *self, double size);
 
 void *scratch_space(design_user *user, int64_t bytes);
 

@@ -31,7 +31,7 @@ static void sparse_products(design_user *user, index_list columns, const double 
                        user->ctx->kernels->sum(vector, self->stride), out};
     share_tasks(user->ctx, product_task, &job,
                 (int32_t)divide_up(columns.count, job.columns_a_task),
-                columns.count * self->column_cost / 2);
+                columns.count * self->product_cost);
 }
 
 static void sparse_add(design_user *user, index_list columns, const double *amounts,
@@ -128,6 +128,7 @@ static void sparse_finish(context *ctx, enp_design *self) {
     sparse_copy(ctx, self);
     const double entries = (double)sparse_of(self)->columns[self->p].start;
     self->column_cost = 3 * entries / self->p + 50;
+    self->product_cost = self->column_cost / 2;
     self->pack_cost = 6 * entries / self->p + 4.0 * self->n / self->p;
     self->pair_cost = 0.6 * entries / self->p + 6;
     self->gram_entries = MAX(2 * entries, 262144);

@@ -6,7 +6,7 @@
 
 #include "enpath.h"
 
-enum { PADDING = 8, COARSE_PADDING = 16, BLOCK = 4 };
+enum { PADDING = 8, COARSE_PADDING = 16, ROW_GROUP = 8, BLOCK = 4 };
 
 /* Columns handled together, so that each vector over rows is read once for all of them. */
 typedef struct {
@@ -34,9 +34,19 @@ typedef struct {
     double *movement;
 } lazy_residual;
 
-/* Rows of a dense matrix, of any width. */
+/* Some rows of a list of columns, whose blocks arrive in turn. The sums are added to. */
 typedef struct {
-    const double *const *rows;
+    const double *weight, *residual;
+    int64_t begin, rows;
+    double *packed, *weighted; /* room for these rows of every block, and of one */
+    double *cross;             /* [a * stride + b] for a <= b: <z_a, v z_b> */
+    double *gradient, *total;  /* as in block_sums */
+    int64_t stride;
+} cross_band;
+
+/* Rows of a dense matrix, of any width. `ahead` are those to be read next, as many. */
+typedef struct {
+    const double *const *rows, *const *ahead;
     int32_t count, width;
     const double *centre;
 } row_tile;
@@ -48,6 +58,10 @@ typedef struct {
                   bool measure, int64_t begin, int64_t end, block_sums *sums);
     void (*move)(const block_move *move, double *vector, int64_t begin, int64_t end);
     void (*products)(const block *columns, const double *vector, int64_t length, double *out);
+    /* Sums over block `number`, and its products with those up to it. `ahead` points at the rows of
+     * each column that will be read next. */
+    void (*cross_block)(const cross_band *band, const block *columns, int32_t number,
+                        const double *const *ahead);
     /* Products of the listed 16-bit columns; `length` is a multiple of COARSE_PADDING. */
     void (*coarse_products)(const int16_t *matrix, int64_t length, const int32_t *columns,
                             int32_t count, const float *vector, double *out);
@@ -57,6 +71,9 @@ typedef struct {
      * centre too, are padded. */
     void (*moments)(const row_tile *tile, const double *weights, int32_t sets, int64_t set_stride,
                     double *sums, double *squares, double *reach);
+    /* Writes (value - centre) * scale, rounded, for a tile of ROW_GROUP rows. Column j's values
+     * start at out + j * stride. */
+    void (*round)(const row_tile *tile, const double *scale, int16_t *out, int64_t stride);
     /* Writes (value - centre) * scale * row_scale. Row i of panel k starts at
      * out + k * panel_stride + i * panel. `panel` is a multiple of panel_width. */
     void (*pack)(const row_tile *tile, const double *scale, const double *row_scale, int32_t panel,
@@ -65,7 +82,7 @@ typedef struct {
      * left and one on the right, each `rows` deep. */
     void (*multiply)(const double *left, int32_t panels, const double *right, int32_t rows,
                      double *out, int64_t stride);
-    int32_t panel_width, panel_group;
+    int32_t lanes, panel_width, panel_group;
 
     double (*sum)(const double *a, int64_t length);
     double (*dot)(const double *a, const double *b, int64_t length);

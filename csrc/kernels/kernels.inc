@@ -2,6 +2,7 @@
 #include "kernels/vector.inc"
 
 #include "kernels/columns.inc"
+#include "kernels/cross.inc"
 #include "kernels/elementwise.inc"
 #include "kernels/rows.inc"
 #include "kernels/transcendental.inc"
@@ -10,10 +11,13 @@ const kernel_table TABLE = {
     .sweep = sweep,
     .move = apply_move,
     .products = products,
+    .cross_block = cross_block,
     .coarse_products = coarse_products,
     .moments = moments,
+    .round = round_rows,
     .pack = pack,
     .multiply = multiply,
+    .lanes = LANES,
     .panel_width = PANEL,
     .panel_group = PANEL_GROUP,
     .sum = sum,

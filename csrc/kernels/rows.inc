@@ -11,6 +11,7 @@ KERNEL void moments(const row_tile *tile, const double *weights, int32_t sets, i
         const vec centre = load_part(tile->centre + j, left);
         vec sum = splat(0), square = splat(0), furthest = load(reach + j);
         for (int32_t i = 0; i < count; i++) {
+            PREFETCH_FAR(tile->ahead[i] + j);
             vec d = load_part(tile->rows[i] + j, left) - centre, weighted = d * splat(weights[i]);
             sum += weighted;
             square = mul_add(weighted, d, square);
@@ -31,6 +32,28 @@ KERNEL void moments(const row_tile *tile, const double *weights, int32_t sets, i
     }
 }
 
+/* Four rows share a lane, so that few stores are needed to turn rows into columns. */
+KERNEL void round_rows(const row_tile *tile, const double *scale, int16_t *out, int64_t stride) {
+    const union { uint64_t word; uint16_t part[4]; } shifts = {0x0030002000100000};
+    for (int32_t j = 0; j < tile->width; j += LANES) {
+        const int32_t left = tile->width - j;
+        const vec centre = load_part(tile->centre + j, left), by = load_part(scale + j, left);
+        double words[ROW_GROUP / 4][LANES];
+        UNROLLED for (int four = 0; four < ROW_GROUP / 4; four++) {
+            bits word = to_bits(splat(0));
+            UNROLLED for (int i = 4 * four; i < 4 * four + 4; i++) {
+                PREFETCH_FAR(tile->ahead[i] + j);
+                vec rounded = mul_add(load_part(tile->rows[i] + j, left) - centre, by, splat(ROUNDER));
+                word |= (to_bits(rounded) & 0xffff) << shifts.part[i % 4];
+            }
+            memcpy(words[four], &word, sizeof word);
+        }
+        for (int32_t lane = 0; lane < LANES && lane < left; lane++)
+            UNROLLED for (int four = 0; four < ROW_GROUP / 4; four++)
+                memcpy(out + (j + lane) * stride + 4 * four, &words[four][lane], sizeof(double));
+    }
+}
+
 KERNEL void pack(const row_tile *tile, const double *scale, const double *row_scale, int32_t panel,
                  int64_t panel_stride, double *out) {
     int32_t within = 0;
@@ -38,6 +61,7 @@ KERNEL void pack(const row_tile *tile, const double *scale, const double *row_sc
         const int32_t left = j < tile->width ? tile->width - j : 0, from = left ? j : 0;
         const vec centre = load_part(tile->centre + from, left), by = load_part(scale + from, left);
         for (int32_t i = 0; i < tile->count; i++) {
+            PREFETCH_FAR(tile->ahead[i] + from);
             vec z = (load_part(tile->rows[i] + from, left) - centre) * by;
             store(out + (int64_t)i * panel + within, z * splat(row_scale[i]));
         }

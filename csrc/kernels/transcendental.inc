@@ -2,8 +2,6 @@
 
 /* ln 2 in two parts, the first short enough that its multiples are exact. */
 static const double LN2_HIGH = 0x1.62e42feep-1, LN2_LOW = 0x1.a39ef35793c76p-33;
-/* Adding this leaves the nearest integer in the low bits. */
-static const double ROUNDER = 0x1.8p52;
 
 /* For |x| <= 708: x = k ln 2 + r, and the Taylor series in r. */
 INLINE vec vector_exp(vec x) {

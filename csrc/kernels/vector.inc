@@ -29,6 +29,9 @@ enum { COARSE_LANES = 2 * LANES };
 #define X86(operation) _mm256_##operation
 #endif
 
+/* Adding this leaves the nearest integer in the low bits. */
+static const double ROUNDER = 0x1.8p52;
+
 INLINE vec splat(double value) { return value - (vec){0}; }
 
 INLINE vec load(const double *from) {

@@ -12,6 +12,7 @@
 #include <intrin.h>
 #define ALWAYS_INLINE static __forceinline
 #define PREFETCH(address) ((void)(address))
+#define PREFETCH_FAR(address) ((void)(address))
 typedef volatile long shared_int;
 static inline long shared_load(shared_int *at) { return _InterlockedOr(at, 0); }
 static inline void shared_store(shared_int *at, long value) { _InterlockedExchange(at, value); }
@@ -22,6 +23,7 @@ static inline bool shared_replace(shared_int *at, long expected, long value) {
 #else
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define PREFETCH(address) __builtin_prefetch(address)
+#define PREFETCH_FAR(address) __builtin_prefetch(address, 0, 2) /* to the second level */
 typedef long shared_int;
 static inline long shared_load(shared_int *at) { return __atomic_load_n(at, __ATOMIC_ACQUIRE); }
 static inline void shared_store(shared_int *at, long value) {

@@ -68,6 +68,41 @@ static void check_columns(void) {
     }
 }
 
+static void check_cross_blocks(void) {
+    const block blocks[] = {{{columns[0], columns[1], columns[2], columns[3]}, {0.1, -0.2, 0.3, 0}},
+                            {{a, b, w, columns[1]}, {1, 2, 3, 4}}};
+    static double packed[2 * BLOCK * N], weighted[BLOCK * N];
+    double cross[4 * BLOCK * BLOCK] = {0}, gradient[2 * BLOCK] = {0}, total[2 * BLOCK] = {0};
+    const cross_band band = {w, a, 8, N - 8, packed, weighted, cross, gradient, total, 2 * BLOCK};
+    for (int at = 0; at < 2; at++) kernels->cross_block(&band, &blocks[at], at, blocks[0].values);
+    for (int k = 0; k < 2 * BLOCK; k++) {
+        for (int l = k; l < 2 * BLOCK; l++) {
+            double wanted[3] = {0};
+            for (int i = 8; i < N; i++) {
+                const block *left = &blocks[k / BLOCK], *right = &blocks[l / BLOCK];
+                const double z = left->values[k % BLOCK][i] - left->centre[k % BLOCK];
+                wanted[0] += z * w[i] * (right->values[l % BLOCK][i] - right->centre[l % BLOCK]);
+                wanted[1] += z * a[i], wanted[2] += z * w[i];
+            }
+            expect("cross block", cross[k * 2 * BLOCK + l], wanted[0]);
+            expect("cross block gradient", gradient[k], wanted[1]);
+            expect("cross block total", total[k], wanted[2]);
+        }
+    }
+}
+
+static void check_rounding(void) {
+    const double *rows[ROW_GROUP];
+    double scale[WIDTH];
+    int16_t rounded[WIDTH * ROW_GROUP];
+    for (int i = 0; i < ROW_GROUP; i++) rows[i] = a + i * WIDTH;
+    for (int j = 0; j < WIDTH; j++) scale[j] = 4000 * w[j];
+    kernels->round(&(row_tile){rows, rows, ROW_GROUP, WIDTH, b}, scale, rounded, ROW_GROUP);
+    for (int j = 0; j < WIDTH; j++)
+        for (int i = 0; i < ROW_GROUP; i++)
+            expect("round", rounded[j * ROW_GROUP + i], round((rows[i][j] - b[j]) * scale[j]));
+}
+
 static void check_coarse_products(void) {
     static int16_t matrix[6 * N];
     const int32_t listed[] = {5, 0, 3, 2, 1};
@@ -85,7 +120,7 @@ static void check_coarse_products(void) {
 static void check_rows(void) {
     const double *rows[ROWS], *centre = b, *scale = w, *weights = columns[0];
     for (int i = 0; i < ROWS; i++) rows[i] = a + i * WIDTH;
-    const row_tile tile = {rows, ROWS, WIDTH, centre};
+    const row_tile tile = {rows, rows, ROWS, WIDTH, centre};
     double sums[2 * PADDED_WIDTH] = {0}, squares[PADDED_WIDTH] = {0}, reach[PADDED_WIDTH] = {0};
     kernels->moments(&tile, weights, 2, PADDED_WIDTH, sums, squares, reach);
 
@@ -212,6 +247,8 @@ int main(void) {
         if (!(kernels = kernels_for(set))) continue;
         draw_inputs();
         check_columns();
+        check_cross_blocks();
+        check_rounding();
         check_coarse_products();
         check_rows();
         check_elementwise();
