@@ -169,7 +169,7 @@ def _new_strata(newstrata: Any, known: dict[Any, int] | None, rows: Rows) -> Int
     if newstrata is None:
         raise ValueError("the fit had strata, so newstrata is required with newx")
     column = [newstrata] * rows.count if np.ndim(newstrata) == 0 else newstrata
-    codes, levels = rows.labels(column, "newstrata", exact_order=False)
+    codes, levels = rows.labels(column, "newstrata")
     found = np.array([known.get(label, -1) for label in levels.tolist()])[codes]
     if found.min(initial=0) < 0:
         label = levels.tolist()[codes[found.argmin()]]

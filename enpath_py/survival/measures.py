@@ -130,7 +130,8 @@ def coxgrad(
     std_weights : bool
         Whether the weights are rescaled to sum to 1.
     diag_hessian : bool
-        Also return the diagonal of the Hessian. With Efron ties it is glmnet's approximation.
+        Also return the diagonal of the Hessian of the deviance, as glmnet 5.0 does. With Efron
+        ties it is an approximation.
     cox_ties : {"breslow", "efron"}
 
     Returns
@@ -151,7 +152,7 @@ def coxgrad(
     link = rows.vector(eta, "eta")
     terms = cox_terms(exact_risk_sets(times, ties, link), times.status, weights, link)
     both = scalars.flag(diag_hessian, "diag_hessian")
-    return (terms.score, -terms.weight) if both else terms.score
+    return (terms.score, 2 * terms.weight) if both else terms.score
 
 
 def exact_risk_sets(times: Times, ties: str, link: Floats) -> RiskSets:
