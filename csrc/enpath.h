@@ -112,7 +112,7 @@ typedef struct {
     int32_t strata;
     const int32_t *first_time;              /* strata + 1; the last is the number of times */
     const int32_t *stratum, *enter, *leave; /* rows */
-    double score_floor; /* a row whose working weight is no larger has its score dropped */
+    double score_floor; /* a Newton step ignores a row whose working weight is no larger */
     double eta_cap;     /* risks are held to exp(eta_cap), with eta centred in its stratum */
 } enp_risk_sets;
 

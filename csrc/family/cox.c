@@ -9,6 +9,11 @@
 #include "family/family.h"
 
 typedef struct {
+    double mean; /* of eta */
+    int32_t rows;
+} stratum_total;
+
+typedef struct {
     family base;
     const observations *data;
     const enp_risk_sets *sets;
@@ -19,7 +24,8 @@ typedef struct {
 
     double *events, *risk;                       /* by row: weight * status; weight * exp(eta) */
     double *centred_eta, *capped_eta;
-    double *stratum_mean, *stratum_rows;
+    int32_t *weightless, weightless_count;       /* included rows of weight 0 */
+    stratum_total *totals;
     int32_t *ties;                               /* by slot, as are the rest */
     double *event_weight, *at_risk, *tied_risk;
     double *hazard, *spread, *tie_relief;
@@ -29,25 +35,38 @@ static int64_t first_slot(const cox *self, int32_t stratum) {
     return (int64_t)self->sets->first_time[stratum] + stratum;
 }
 
-/* Efron ties need glmnet's own mean. Otherwise a wild row without weight must not drag it away. */
-static bool counts_in_mean(const cox *self, int32_t i) {
-    return self->sets->method == ENP_EFRON ? self->data->included[i] : self->data->weight[i] > 0;
+/* Rows of weight 0 count in glmnet's mean, but a wild one must not drag it away from the rest. */
+static void add_weightless_rows(cox *self, const double *eta) {
+    const double wild = 300;
+    for (int32_t at = 0; at < self->weightless_count; at++) {
+        const int32_t i = self->weightless[at];
+        stratum_total *total = &self->totals[self->sets->stratum[i]];
+        if (fabs(eta[i] - total->mean) > wild) continue;
+        total->mean += (eta[i] - total->mean) / ++total->rows;
+    }
 }
 
-/* This guards against overflow, and glmnet's weights for Efron ties depend on it. */
+/* This guards against overflow, and glmnet's cap and its weights for Efron ties depend on it. */
 static void centre_by_stratum(cox *self, const double *eta) {
     const observations *data = self->data;
     const int32_t *stratum = self->sets->stratum;
     const double cap = self->sets->eta_cap;
-    memset(self->stratum_mean, 0, (size_t)self->sets->strata * sizeof(double));
+    stratum_total *totals = self->totals;
+    memset(totals, 0, (size_t)self->sets->strata * sizeof *totals);
     for (int32_t i = 0, end; i < data->n; i = end) {
-        double total = 0;
-        for (end = i; end < data->n && stratum[end] == stratum[i]; end++)
-            total += counts_in_mean(self, end) ? eta[end] : 0;
-        self->stratum_mean[stratum[i]] += total / MAX(1, self->stratum_rows[stratum[i]]);
+        double sum = 0;
+        int32_t rows = 0;
+        for (end = i; end < data->n && stratum[end] == stratum[i]; end++) {
+            sum += (data->weight[end] > 0) * eta[end];
+            rows += data->weight[end] > 0;
+        }
+        totals[stratum[i]].mean += sum;
+        totals[stratum[i]].rows += rows;
     }
+    for (int32_t at = 0; at < self->sets->strata; at++) totals[at].mean /= MAX(1, totals[at].rows);
+    add_weightless_rows(self, eta);
     for (int32_t i = 0; i < data->n; i++) {
-        self->centred_eta[i] = eta[i] - self->stratum_mean[stratum[i]];
+        self->centred_eta[i] = eta[i] - totals[stratum[i]].mean;
         self->capped_eta[i] = MIN(self->centred_eta[i], cap);
     }
 }
@@ -110,7 +129,6 @@ static double reweight(family *base, const double *eta, double *weight, double *
     for (int32_t stratum = 0; stratum < self->sets->strata; stratum++)
         (method == ENP_EFRON ? efron_terms : breslow_terms)(self, stratum);
 
-    const double score_floor = self->sets->score_floor;
     for (int32_t i = 0; i < data->n; i++) {
         const int32_t enter = self->enter[i], leave = self->leave[i];
         double hazard = self->hazard[leave] - self->hazard[enter], spread;
@@ -123,7 +141,7 @@ static double reweight(family *base, const double *eta, double *weight, double *
         }
         const double expected = self->risk[i] * hazard;
         weight[i] = expected - self->risk[i] * spread * self->risk[i];
-        score[i] = fabs(weight[i]) <= score_floor ? 0 : self->events[i] - expected;
+        score[i] = self->events[i] - expected;
         if (method == ENP_BRESLOW_4_1 && weight[i] <= 0 && data->weight[i] > 0 && hazard > 0)
             fail(data->ctx, ENP_NO_CURVATURE);
     }
@@ -133,7 +151,7 @@ static double reweight(family *base, const double *eta, double *weight, double *
 void cox_log_hazard(const family *base, double *out) {
     const cox *self = (const cox *)base;
     for (int32_t i = 0; i < self->data->n; i++)
-        out[i] = log(self->hazard[self->leave[i]]) - self->stratum_mean[self->sets->stratum[i]];
+        out[i] = log(self->hazard[self->leave[i]]) - self->totals[self->sets->stratum[i]].mean;
 }
 
 /* Sum over event times of the event weight times the mean log of (whole - share * part). */
@@ -170,8 +188,8 @@ family *cox_family(const observations *data) {
         .centred_eta = NEW(ctx, double, data->stride),
         .capped_eta = NEW(ctx, double, data->stride),
         .risk = NEW(ctx, double, data->stride),
-        .stratum_mean = NEW(ctx, double, sets->strata),
-        .stratum_rows = NEW(ctx, double, sets->strata),
+        .weightless = UNCLEARED(ctx, int32_t, data->n),
+        .totals = NEW(ctx, stratum_total, sets->strata),
     };
     self->slots = round_up(first_slot(self, sets->strata), PADDING);
     self->ties = NEW(ctx, int32_t, self->slots);
@@ -185,7 +203,7 @@ family *cox_family(const observations *data) {
         self->enter[i] = sets->enter[i] + stratum;
         self->leave[i] = sets->leave[i] + stratum;
         self->has_late_entry |= sets->enter[i] > sets->first_time[stratum];
-        self->stratum_rows[stratum] += counts_in_mean(self, i);
+        if (data->included[i] && data->weight[i] == 0) self->weightless[self->weightless_count++] = i;
         self->events[i] = data->weight[i] * data->response[i];
         self->event_weight[self->leave[i]] += self->events[i];
         self->ties[self->leave[i]] += self->events[i] > 0;

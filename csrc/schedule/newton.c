@@ -64,6 +64,15 @@ static bool score_has_settled(fit *self) {
     return self->coords.lasso >= 1e-10 || self->coords.ridge >= 1e-10 || active_gradients_vanish(self);
 }
 
+/* Only the step ignores these rows. Screening and the tests for convergence see the whole score. */
+static void drop_scores_without_curvature(fit *self) {
+    const enp_risk_sets *sets = self->problem->risk_sets;
+    if (!sets || sets->score_floor < 0) return;
+    const double least = sets->score_floor, *weight = self->model.weight;
+    for (int32_t i = 0; i < self->design->n; i++)
+        if (fabs(weight[i]) <= least) self->model.residual[i] = 0;
+}
+
 static void solve(fit *self, double lambda, double previous) {
     newton *state = self->state;
     quadratic *model = &self->model;
@@ -79,6 +88,7 @@ static void solve(fit *self, double lambda, double previous) {
             memcpy(state->old_eta, model->eta, row_bytes);
             memcpy(state->old_score, model->residual, row_bytes);
         }
+        drop_scores_without_curvature(self);
         quadratic_load(model, stage, NULL);
         solve_from_full_pass(self);
         quadratic_settle(model);

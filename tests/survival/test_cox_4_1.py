@@ -25,7 +25,7 @@ WRONG_VERSION = 41
 
 def make_cases():
     cases = {}
-    for seed in range(int(os.environ.get("N41", 24))):
+    for seed in range(24):
         x, y, options = random_case(seed, plain=True)
         cases[f"random{seed}"] = x, y, options | random_folds(seed, len(y))
     # Both have censored rows tied with events at times beyond 256.

@@ -95,7 +95,9 @@ def test_small_folds_are_grouped(measure):
 def test_relaxed_cross_validation(seed):
     x, y = survival_data(seed, ties=True, late=seed == 1)
     options = {"foldid": np.arange(80) % 4 + 1, "relax": True, "nlambda": 15}
-    options |= [{}, {"cox_ties": "efron"}, {"strata": np.arange(80) % 3}, {"type_measure": "C"}][seed]
+    options |= [{}, {"cox_ties": "efron"}, {"strata": np.arange(80) % 3}, {"type_measure": "C"}][
+        seed
+    ]
     theirs = from_r_value(r_fit("cv.glmnet", centred(x), y, options))
     cv = ep.cv_glmnet(x, y, "cox", **options)
     assert_close(cv.glmnet_fit.relaxed.beta, theirs["glmnet.fit"]["relaxed"]["beta"])
