@@ -17,6 +17,7 @@ typedef enum {
     ENP_SATURATED,    /* every fitted probability is 0 or 1 */
     ENP_NO_CURVATURE, /* a working weight that must be positive is not */
     ENP_OVERSHOT,     /* the Newton steps of a Cox fit grew without bound */
+    ENP_NO_STEP,      /* a custom family diverged */
     /* Nothing is returned. */
     ENP_NO_MEMORY,
     ENP_CANCELLED,    /* a callback asked to stop */
@@ -174,6 +175,7 @@ typedef struct {
     int64_t passes;
     double null_deviance;   /* with the weights as given */
     bool unconverged;       /* a custom family ran out of mxitnr at some point */
+    bool at_boundary;       /* or ended one on a step that left its valid means */
     double *lambda;         /* points */
     double *deviance_ratio; /* points */
     double *intercepts;     /* channels by points */

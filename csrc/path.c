@@ -175,10 +175,12 @@ enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_set
         status = ENP_OVERSHOT;
         self.fit.passes = settings->maxit + 1; /* glmnet's count: it runs on to maxit */
     }
+    if (status == ENP_DIVERGED && problem->family == ENP_CUSTOM) status = ENP_NO_STEP;
     *result = (enp_path){
         .passes = self.fit.passes,
         .null_deviance = 2 * design->total_weight * self.fit.null_loss,
         .unconverged = self.fit.unconverged,
+        .at_boundary = self.fit.at_boundary,
     };
     if (status == ENP_MAXIT && settings->keep_unfinished)
         later = context_run(ctx, keep_unfinished, &self);

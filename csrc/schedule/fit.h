@@ -45,7 +45,7 @@ struct fit {
     int32_t pass_weight; /* what a pass adds to the count */
     bool screens;        /* full passes cover the strong set, and not all eligible columns */
     bool has_cycled;     /* an active phase has been run */
-    bool collapsed, unconverged;
+    bool collapsed, unconverged, at_boundary;
 };
 
 /* Columns, penalty factors, limits and coefficients. */

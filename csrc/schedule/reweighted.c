@@ -7,8 +7,9 @@ typedef struct {
     const enp_custom_family *family;
     const double *offset;
     double *old_beta, *old_eta, old_intercept;
+    double *other_beta, *whole_eta, other_intercept; /* see swap_with_whole_step */
     double deviance, last_lambda;
-    bool valid, has_solved;
+    bool valid, has_solved, halved, in_step;
 } reweighted;
 
 static void evaluate(fit *self) {
@@ -37,6 +38,8 @@ static void start(fit *self) {
         .family = self->problem->custom,
         .offset = fit_observations(self)->offset,
         .old_beta = NEW(ctx, double, design->padded_p),
+        .other_beta = NEW(ctx, double, design->padded_p),
+        .whole_eta = NEW(ctx, double, design->stride),
         .old_eta = NEW(ctx, double, design->stride),
     };
     fit_open_descent(self, 1, false);
@@ -76,7 +79,9 @@ static void take_step(fit *self, double lambda, int32_t stage) {
         fail(&self->ctx, ENP_DIVERGED);
     strong_observe(&self->strong, model->residual);
     screen(self, lambda, state->last_lambda);
+    state->in_step = true;
     solve_from_active_phase(self, lambda);
+    state->in_step = state->halved = false;
     quadratic_settle(model);
     state->last_lambda = lambda;
     state->has_solved = true;
@@ -84,12 +89,32 @@ static void take_step(fit *self, double lambda, int32_t stage) {
 }
 
 static void halve_step(fit *self) {
-    const reweighted *state = self->state;
+    reweighted *state = self->state;
     const kernel_table *kernels = self->ctx.kernels;
+    if (!state->halved) {
+        coordinates_remember(&self->coords, state->other_beta);
+        state->other_intercept = self->intercept[0];
+        memcpy(state->whole_eta, self->model.eta, (size_t)self->design->stride * sizeof(double));
+        state->halved = true;
+    }
     kernels->combine(0.5, self->beta, 0.5, state->old_beta, self->coords.stride, self->beta);
     kernels->combine(0.5, self->model.eta, 0.5, state->old_eta, self->design->stride, self->model.eta);
     self->intercept[0] = (self->intercept[0] + state->old_intercept) / 2;
     evaluate(self);
+}
+
+/* If a point's last step was halved, glmnet reports the coefficients of the whole step, but takes
+ * the deviance, and starts the next point, from the halved one. */
+static void swap_with_whole_step(fit *self) {
+    reweighted *state = self->state;
+    if (!state->halved) return;
+    for (int32_t at = -1; at < self->coords.active_count; at++) {
+        double *in_use = at < 0 ? self->intercept : self->beta + self->coords.active[at];
+        double *other = at < 0 ? &state->other_intercept : state->other_beta + self->coords.active[at];
+        const double kept = *in_use;
+        *in_use = *other;
+        *other = kept;
+    }
 }
 
 typedef enum { NOT_FINITE, NOT_VALID, NOT_BETTER } fault;
@@ -100,28 +125,62 @@ static bool has_fault(const fit *self, fault kind, double old_objective) {
     return !(objective(self) <= MAX(self->settings->big, old_objective));
 }
 
-static void solve(fit *self, double lambda, double previous) {
-    (void)previous;
+static void undo_halving(fit *self) {
+    reweighted *state = self->state;
+    swap_with_whole_step(self);
+    memcpy(self->model.eta, state->whole_eta, (size_t)self->design->stride * sizeof(double));
+    state->halved = false;
+    evaluate(self);
+}
+
+static bool halving_cures(fit *self, double old_objective) {
+    for (fault kind = NOT_FINITE; kind <= NOT_BETTER; kind++) {
+        for (int32_t halvings = 0; has_fault(self, kind, old_objective); halvings++) {
+            if (halvings == self->settings->mxitnr) return false;
+            halve_step(self);
+        }
+    }
+    return true;
+}
+
+static void reweight_until_converged(fit *self, double lambda) {
     const enp_settings *settings = self->settings;
-    fit_set_penalty(self, lambda);
+    const reweighted *state = self->state;
     double old_objective = objective(self);
     for (int32_t iteration = 0; iteration < settings->mxitnr; iteration++) {
+        const bool is_first = !state->has_solved;
         take_step(self, lambda, iteration);
-        for (fault kind = NOT_FINITE; kind <= NOT_BETTER; kind++) {
-            for (int32_t halvings = 0; has_fault(self, kind, old_objective); halvings++) {
-                if (halvings == settings->mxitnr) fail(&self->ctx, ENP_DIVERGED);
-                halve_step(self);
-            }
+        const bool overshot = !state->valid || !isfinite(state->deviance);
+        if (!halving_cures(self, old_objective)) {
+            /* The start is a fit that ignores the limits, so it may be too good to match. */
+            if (!is_first || overshot) fail(&self->ctx, ENP_DIVERGED);
+            undo_halving(self);
         }
         const double reached = objective(self);
-        if (fabs(reached - old_objective) / (0.1 + fabs(reached)) < settings->epsnr) return;
+        if (fabs(reached - old_objective) / (0.1 + fabs(reached)) < settings->epsnr) {
+            self->at_boundary |= overshot;
+            return;
+        }
         old_objective = reached;
     }
     self->unconverged = true;
 }
 
+static void solve(fit *self, double lambda, double previous) {
+    (void)previous;
+    swap_with_whole_step(self);
+    fit_set_penalty(self, lambda);
+    reweight_until_converged(self, lambda);
+    swap_with_whole_step(self);
+}
+
 static double deviance_ratio(fit *self) {
-    return 1 - ((const reweighted *)self->state)->deviance / (2 * self->null_loss);
+    const reweighted *state = self->state;
+    if (state->in_step) { /* maxit ran out, and the unfinished point is being kept */
+        quadratic_settle(&self->model);
+        evaluate(self);
+    }
+    return 1 - state->deviance / (2 * self->null_loss);
 }
 
 /* Taken at the starting mean, where an unpenalised column counts as having factor 1. */

@@ -64,6 +64,7 @@ _CUT_SHORT = {
     lib.ENP_SATURATED: (-20000, "every fitted probability was 0 or 1"),
     lib.ENP_NO_CURVATURE: (-30000, "the partial likelihood had no curvature left"),
     lib.ENP_OVERSHOT: (0, "the fit diverged, as it can with Efron ties in small strata"),
+    lib.ENP_NO_STEP: (0, "no step gave valid means and a better fit; another link may suit y"),
 }
 _BLAS_FROM_ENTRIES = 200_000  # below this, limiting BLAS's threads costs more than BLAS saves
 _PROBLEM, _SETTINGS, _PATH = map(ffi.typeof, ("enp_problem *", "enp_settings *", "enp_path *"))
@@ -108,6 +109,10 @@ def fit_path(design: Design, problem: CoreProblem, settings: Mapping[str, Any], 
     assert path is not None
     if result.unconverged:
         path.notes += (f"reweighting did not converge in mxitnr={settings['mxitnr']} iterations",)
+    if result.at_boundary:
+        path.notes += (
+            "some fitted means lie at or past the edge of their range; try another link",
+        )
     return path
 
 

@@ -8,14 +8,14 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .._core.fit import CoreProblem
-from .._inputs.arrays import as_pandas, require_non_negative
+from .._inputs.arrays import as_pandas, is_pandas, require_non_negative
 from .._inputs.rows import Rows
 from .._options import Options
-from .._types import Floats
+from .._types import Floats, Ints
 from ..families import Family, StandardFamily
 from .base import Likelihood, Measure, Response, Training
 from .gaussian import Gaussian
-from .glm_rows import FamilyOnRows
+from .glm_start import start_family
 from .losses import error_measures
 from .poisson import Poisson
 
@@ -48,11 +48,16 @@ class Glm(Likelihood):
     def _standard_name(self) -> str | None:
         return self.family.family if isinstance(self.family, StandardFamily) else None
 
+    @property
+    def is_binomial(self) -> bool:
+        return self._standard_name in ("binomial", "quasibinomial")
+
     def read(self, y: Any, weights: Floats | None, offset: Any, rows: Rows) -> Response:
-        if self._standard_name in ("binomial", "quasibinomial"):
-            values, weights = _read_successes(y, weights, rows)
+        if self.is_binomial:
+            response = _read_successes(y, weights, rows)
         else:
-            values = rows.vector(y, "y")
+            response = Response(rows.vector(y, "y")[None], weights, None)
+        values = response.y[0]
         if isinstance(self.family, StandardFamily):
             support = self.family.distribution.support
             if not (allowed := support.holds(values)).all():
@@ -60,7 +65,13 @@ class Glm(Likelihood):
                     f"y must be {support.description} for {self.family}, "
                     f"but is {values[allowed.argmin()]:g} at row {allowed.argmin()}"
                 )
-        return Response(values[None], weights, self.read_offset(offset, 1, rows, "offset"))
+        response.offset = self.read_offset(offset, 1, rows, "offset")
+        return response
+
+    def classify(self, link: Floats) -> Ints:
+        if not self.is_binomial:
+            return super().classify(link)
+        return (self.mean(link)[:, 0] > 0.5).astype(np.intp)
 
     def mean(self, link: Floats) -> Floats:
         return _flatly(self.family.linkinv, link)
@@ -72,7 +83,7 @@ class Glm(Likelihood):
         return {"deviance": Measure("GLM Deviance", deviance), **error_measures(self.mean)}
 
     def core_problem(self, response: Response, options: Options, training: Training) -> CoreProblem:
-        custom = FamilyOnRows(self.family, response, options, training)
+        custom = start_family(self.family, response, options, training)
         return CoreProblem("custom", offset=response.offset, custom=custom)
 
     def lambda_step(self, ratio: float, options: Options) -> float:
@@ -94,17 +105,25 @@ def _flatly(method: Callable[..., Floats], *arrays: Floats) -> Floats:
         return np.reshape(method(*(array.ravel() for array in spread)), spread[0].shape)
 
 
-def _read_successes(y: Any, weights: Floats | None, rows: Rows) -> tuple[Floats, Floats | None]:
-    """Each row's share of successes, and its weight."""
-    y = as_pandas(y)
-    if np.shape(y)[1:] == (2,):
+def _read_successes(y: Any, weights: Floats | None, rows: Rows) -> Response:
+    """Each row's share of successes. The labels are those of a failure and of a success."""
+    table, outcomes = as_pandas(y), np.arange(2)
+    if np.shape(table)[1:] == (2,):
         counts = rows.table(y, "y")
         require_non_negative(counts, "y, which holds counts,")
         trials = counts.sum(axis=1)
         shares = counts[:, 0] / np.where(trials > 0, trials, 1)
-        return shares, rows.weights(trials if weights is None else trials * weights, "y's counts")
+        weights = rows.weights(trials if weights is None else trials * weights, "y's counts")
+        return Response(shares[None], weights, None, outcomes)
     codes, labels = rows.labels(y, "y")
-    is_factor = any(str(kind) == "category" for kind in np.ravel(getattr(y, "dtypes", ())))
-    if labels.dtype.kind in "biuf" and not (is_factor or hasattr(y, "categories")):
-        return labels.astype(float)[codes], weights
-    return (codes > 0).astype(float), weights  # as in R, every label but the first is a success
+    kinds = table.dtypes if is_pandas(table, "DataFrame") else [getattr(table, "dtype", None)]
+    is_factor = any(str(kind) == "category" for kind in kinds)
+    if labels.dtype.kind in "biuf" and not is_factor:
+        outcomes = outcomes.astype(labels.dtype)
+        return Response(labels.astype(float)[None, codes], weights, None, outcomes)
+    if len(labels) > 2:
+        if not is_factor:
+            raise ValueError(f"a binomial family needs two classes, but y has {len(labels)}")
+        # As in R, every level of a factor but the first is a success.
+        labels = np.array([labels[0], f"not {labels[0]}"], dtype=object)
+    return Response((codes > 0).astype(float)[None], weights, None, labels)

@@ -10,7 +10,7 @@ class Family(Protocol):
 
     Three more are optional. `validmu(mu)` and `valideta(eta)` say whether all the values are
     allowed; a step that leaves them is halved. `mustart(y, weights)` gives means to start an
-    unpenalised fit from; by default they are halfway between y and its mean.
+    unpenalised fit from; by default it starts from the null model.
 
     The methods must not change their arguments, and may be called from several threads at once.
     """
