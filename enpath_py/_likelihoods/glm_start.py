@@ -68,10 +68,10 @@ def _dense(values: Any) -> Floats:
 def _null_model(sample: Sample, intercept: bool) -> State:
     weights, offset = sample.weights, sample.offset
     if intercept:
-        seen = sample.y[weights > 0]
-        if seen.min() == seen.max() and not offset.any():
-            raise ValueError(f"y is constant (every value is {seen[0]:g}): nothing to explain")
         level = sample.family.linkfun(np.full(len(offset), np.average(sample.y, weights=weights)))
+        seen = sample.y[weights > 0]
+        if seen.min() == seen.max() and not (offset.any() and np.isfinite(level[0])):
+            raise ValueError(f"y is constant (every value is {seen[0]:g}): nothing to explain")
         null = sample.at(level + (offset - np.average(offset, weights=weights)))
         if offset.any():
             null = _fit_glm(sample, np.ones((len(offset), 1)), null)

@@ -36,7 +36,7 @@ def confusion_glmnet(
     >>> table.to_numpy().tolist(), table.percent_correct
     ([[2, 0], [1, 1]], 0.75)
     """
-    first = next(iter(fit.values()), None) if isinstance(fit, Mapping) else fit
+    first: Any = next(iter(fit.values()), None) if isinstance(fit, Mapping) else fit
     bare_family = "multinomial" if np.ndim(first) == 3 else "binomial"
     return summarise(Given(fit, newx, newy, family, options), _confusion, bare_family)
 

@@ -91,5 +91,5 @@ def _pair(given: Given, likelihood: Likelihood, labels: Any, values: Any) -> Pre
         if column_labels(values) is not None:
             link = Rows(len(link), channels=truth.labels).table(values, "the link")
     link = link.reshape(len(link), link.shape[1] if likelihood.has_channels else 1, -1)
-    single = link.shape[2] == 1 and np.ndim(given.options.get("s")) == 0
+    single = link.shape[2] == 1 and np.ndim(given.options.get("s", 0)) == 0
     return Predictions(likelihood, link, truth, single)

@@ -28,9 +28,8 @@ def read_truth(likelihood: Likelihood, newy: Any, weights: Floats | None, rows: 
         codes, found = rows.labels(newy, "newy")
         if isinstance(likelihood, ClassLikelihood):
             return _read_labels(likelihood, codes, found, known, weights, rows)
-        if known is not None and not _are_shares(known):
-            pooled = known[-1] == f"not {known[0]}"
-            newy = found[codes] != known[0] if pooled else _positions(codes, found, known)
+        if known is not None:
+            newy = _successes(codes, found, known)
     truth = likelihood.read(newy, weights, None, rows)
     if known is not None:
         truth.labels = known
@@ -55,8 +54,13 @@ def _read_labels(
     return truth
 
 
-def _are_shares(labels: Any) -> bool:
-    return labels.dtype.kind in "biuf" and labels.tolist() == [0, 1]
+def _successes(codes: Ints, found: Any, labels: Any) -> Any:
+    """For a binomial family object, whose y may also be proportions or a factor of many levels."""
+    if labels.tolist() == [0, 1] and found.dtype.kind in "biuf":
+        return found[codes]
+    if labels[-1] == f"not {labels[0]}":
+        return found[codes] != labels[0]
+    return _positions(codes, found, labels)
 
 
 def _spelling(label: Any) -> Any:

@@ -14,7 +14,7 @@ from .._problem import Problem
 from .._relax import read_gamma
 from .._types import Ints
 from ..paths import DEFAULTS, with_defaults
-from .session import glmnet_version
+from .session import glmnet_version, r_function
 from .values import call, from_r_value
 
 _AS_GIVEN = (
@@ -140,7 +140,7 @@ def _response(problem: Problem) -> Any:
             return survival
         return call("glmnet::stratifySurv", survival, np.add(times.stratum, 1))
     is_table = np.ndim(y) == 2 and np.shape(y)[1] > 1
-    if labels is None:
+    if labels is None or problem.likelihood.name == "glm":
         return rows.table(y, "y") if is_table else problem.response.y[0]
     names = [str(label) for label in labels.tolist()]
     if is_table or problem.likelihood.name == "mgaussian":
@@ -153,8 +153,12 @@ def _family(family: Any) -> Any:
         return family
     if not hasattr(family, "r_call"):
         raise TypeError(f"R has no counterpart of your own family, {family!r}")
-    code, arguments = family.r_call()
-    return call(code, **arguments)
+    function, arguments = family.r_call()
+    if not isinstance(link := arguments.pop("link"), str):
+        link = call(link.function, **link.arguments)
+    # R's families inspect how the link was written, so it must arrive in a variable.
+    maker = "function(maker, link, ...) maker(link = link, ...)"
+    return call(maker, r_function(function), link, **arguments)
 
 
 def _options(problem: Problem) -> dict[str, Any]:
