@@ -35,10 +35,14 @@ def test_fitting_needs_no_extra():
         ("import enpath_py.estimators", 'pip install ".[sklearn]"'),
         ("ep.estimators", 'pip install ".[sklearn]"'),
         ("ep.r.model_matrix('~ y', {'y': y})", 'pip install ".[formula]"'),
+        ("ep.read_rds(saved)", 'pip install ".[rds]"'),
         ("ep.compare(x, y)", "r-glmnet=5.0 rpy2"),
+        ("ep.to_r(ep.glmnet(x, y))", "r-glmnet=5.0 rpy2"),
     ],
 )
-def test_a_missing_extra_names_what_to_install(use, advice):
-    attempt = f"try: {use}\nexcept ImportError as error: print(error)"
+def test_a_missing_extra_names_what_to_install(use, advice, tmp_path):
+    saved = tmp_path / "null.rds"
+    saved.write_text("A\n2\n262658\n131840\n254\n")  # R's NULL
+    attempt = f"saved = {str(saved)!r}\ntry: {use}\nexcept ImportError as error: print(error)"
     done = run(f"{WITHOUT_EXTRAS}import enpath_py as ep\n{DATA}{attempt}")
     assert advice in done.stdout, done.stderr

@@ -144,6 +144,14 @@ def test_cv_leaves_a_penalty_of_zero_off_the_axis(data):
     assert ax.get_xlim() == pytest.approx((0, np.log(2)), abs=0.05)
 
 
+def test_roc_curves_of_a_fit(data):
+    fit = ep.glmnet(data[0], data[1]["binomial"], "binomial", lambda_=[0.2, 0.01])
+    tables = ep.roc_glmnet(fit, newx=data[0], newy=data[1]["binomial"])
+    _, *lines = plot_roc(tables).lines
+    assert len(lines) == 2
+    assert_array_equal(lines[1].get_xydata(), tables[1][["FPR", "TPR"]])
+
+
 @pytest.mark.parametrize(
     ("draw", "error", "message"),
     [
