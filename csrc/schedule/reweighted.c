@@ -103,18 +103,20 @@ static void halve_step(fit *self) {
     evaluate(self);
 }
 
+static void swap(double *one, double *other) {
+    const double kept = *one;
+    *one = *other;
+    *other = kept;
+}
+
 /* If a point's last step was halved, glmnet reports the coefficients of the whole step, but takes
  * the deviance, and starts the next point, from the halved one. */
 static void swap_with_whole_step(fit *self) {
     reweighted *state = self->state;
     if (!state->halved) return;
-    for (int32_t at = -1; at < self->coords.active_count; at++) {
-        double *in_use = at < 0 ? self->intercept : self->beta + self->coords.active[at];
-        double *other = at < 0 ? &state->other_intercept : state->other_beta + self->coords.active[at];
-        const double kept = *in_use;
-        *in_use = *other;
-        *other = kept;
-    }
+    swap(self->intercept, &state->other_intercept);
+    for (int32_t at = 0; at < self->coords.active_count; at++)
+        swap(self->beta + self->coords.active[at], state->other_beta + self->coords.active[at]);
 }
 
 typedef enum { NOT_FINITE, NOT_VALID, NOT_BETTER } fault;

@@ -141,3 +141,11 @@ def test_an_unpenalised_column_at_its_limit_stops_only_r():
     with pytest.raises(RError, match="cannot correct step size"):
         run_in_r(x, y, **arguments)
     assert ep.glmnet(x, y, **arguments).beta.min() == 0
+
+
+def test_a_binomial_fit_from_r_classifies():
+    x, y = data_for(families.binomial(), strength=0.5)
+    fit = ep.from_r(run_in_r(x, y, family=families.binomial("probit"), nlambda=4))
+    classes = fit.predict(x, 0.01, "class")
+    np.testing.assert_array_equal(classes, fit.predict(x, 0.01) > 0)
+    assert ep.confusion_glmnet(fit, x, y, s=0.01).percent_correct == np.mean(classes == y)
