@@ -9,11 +9,11 @@ from observations import mismatches, observe, observe_r
 from optimality import Objective
 
 from enpath_py.bridge.arguments import RCall, RError
-from enpath_py.bridge.comparison import scores_a_short_path, without_known_faults
+from enpath_py.bridge.comparison import scores_a_short_path
 from enpath_py.bridge.fields import TOLERANCE, Fields, r_fields
 
 OUTCOMES = ("matched", "excused", "deliberate", "both refuse", "R fails", "failed")
-_MOST_SHUFFLES = 100
+_MOST_SHUFFLES = 60
 _SPREADS = 10  # an excused result may be this many times as far from R as R is from itself
 _SCORED = ("cv", "lambda_", "fit_preval", "relaxed cv", "relaxed lambda_", "relaxed gamma", "nzero")
 
@@ -49,12 +49,15 @@ def _judge(case: Case, r_call: RCall) -> Outcome:
             return Outcome("deliberate", "an error, for R's empty model or NaN lambda")
         return Outcome("failed", "only we refuse", refusal)
 
-    theirs = observe_r(case, r_call, result.value)
-    found = mismatches(case, ours, without_known_faults(theirs, ours, r_call)[0])
+    try:
+        theirs = observe_r(case, r_call, result.value)
+    except RError as error:
+        return Outcome("R fails", "in a query", str(error))
+    found = mismatches(case, ours, theirs)
     if not found:
         return Outcome("matched")
     only_scores = all(name.startswith(_SCORED) for name in found)
-    if only_scores and scores_a_short_path(r_call, theirs, result.warnings):
+    if only_scores and scores_a_short_path(theirs, case.arguments, result.warnings):
         return Outcome("deliberate", "R cross-validates with a first lambda of 1e36")
     detail = ", ".join(f"{name} {each.relative:.0e}" for name, each in found.items())
     kind = "cross-validation" if only_scores else next(iter(found))

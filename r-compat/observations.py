@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 from cases import Case
 
-from enpath_py.bridge.arguments import RCall
+from enpath_py.bridge.arguments import RCall, RError
+from enpath_py.bridge.comparison import without_known_faults
 from enpath_py.bridge.fields import Difference, Fields, differences, our_fields, r_fields
+from enpath_py.bridge.session import r_function
 from enpath_py.bridge.values import call, from_r_value
 
 _QUERIES = Path(__file__).with_name("queries.R").read_text()
+_ANSWER = "function(queries, ...) tryCatch(queries(...), error = conditionMessage)"
 _NEW_ROWS = 4
 _ASKED_AGAIN = ("penalty.factor", "lower.limits", "upper.limits")
 _COUNTS = ("df", "nzero", "nonzero", "class")
@@ -78,12 +81,15 @@ def observe_r(case: Case, r_call: RCall, value: Any) -> Fields:
         data = {name: item for name, item in r_call.over_rows.items() if name != "foldid"}
         data |= {name: r_call.options[name] for name in _ASKED_AGAIN if name in r_call.options}
     s = _penalties(fields["lambda"][0])
-    answers = from_r_value(call(_QUERIES, value, *_new_rows(case), s, data))
+    answers = from_r_value(call(_ANSWER, r_function(_QUERIES), value, *_new_rows(case), s, data))
+    if not isinstance(answers, dict):
+        raise RError(answers[0])
     texts = {name: item[0] for name, item in answers.items() if item.dtype == object}
     return fields | _as_fields(answers | texts)
 
 
 def mismatches(case: Case, ours: Fields, theirs: Fields) -> dict[str, Difference]:
+    theirs, _ = without_known_faults(theirs, ours, case.arguments)
     exact = [name for name, field in theirs.items() if isinstance(field, str) or name in _COUNTS]
     found = differences({name: ours[name] for name in ours if name not in exact}, theirs, case.x)
     for name in exact:

@@ -114,7 +114,9 @@ class Objective:
         pull = score @ self.x / np.where(self.free, self.scale, 1) - weight * self.ridge * working
         size = self._size(working)
         pull -= weight * self.alpha * working / np.where(size > 0, size, 1)
-        pull[np.isclose(beta, self.upper, 1e-12, 0) & (pull > 0)] = 0
-        pull[np.isclose(beta, self.lower, 1e-12, 0) & (pull < 0)] = 0
+        high, low = (np.isclose(beta, limit, 1e-12, 0) for limit in (self.upper, self.lower))
+        pull[(high & (pull > 0)) | (low & (pull < 0))] = 0
+        if self.grouped:  # glmnet's update is only approximate for a group that meets a limit
+            pull[:, (high | low).any(axis=0) & (size[0] > 0)] = 0
         excess = self._size(pull) - weight * self.alpha * (size == 0)
         return max(excess[:, self.free].max(), self.intercept * np.abs(score.sum(axis=1)).max())

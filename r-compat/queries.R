@@ -11,12 +11,12 @@ function(result, newx, newoffset, s, data) {
         paste(trimws(lines[start:length(lines)], "right"), collapse = "\n")
     }
     answers <- list(
-        df = fit$df,
         coef = stacked(coef(fit, s = s)),
         link = ask(fit, s = s),
-        response = ask(fit, s = s, type = "response"),
-        printed = printed(fit)
+        response = ask(fit, s = s, type = "response")
     )
+    # A multinomial path that no variable enters has a function as its df.
+    if (is.numeric(fit$df)) answers <- c(answers, list(df = fit$df, printed = printed(fit)))
     if (inherits(fit, c("lognet", "multnet"))) {
         answers$class <- match(ask(fit, s = s[2:3], type = "class"), fit$classnames) - 1
     }
@@ -39,7 +39,8 @@ function(result, newx, newoffset, s, data) {
         answers$cv_link <- ask(result)
         if (!inherits(fit, "mrelnet") && !isTRUE(fit$grouped)) {
             answers$nzero <- result$nzero
-            answers$cv_printed <- printed(result)
+            # A standard error of 0 is printed as the digits of its rounding error.
+            if (all(result$cvsd > 1e-12 * result$cvm)) answers$cv_printed <- printed(result)
         }
     }
     answers

@@ -136,9 +136,9 @@ def _response(problem: Problem) -> Any:
         times = times_of(problem.response)
         columns = (part for part in (times.start, times.stop, times.status) if part is not None)
         survival = call("function(...) survival::Surv(...)", *columns)
-        if problem.given["strata"] is None:
+        if times.stratum is None:
             return survival
-        return call("glmnet::stratifySurv", survival, np.add(times.stratum, 1))
+        return call("glmnet::stratifySurv", survival, times.stratum + 1)
     is_table = np.ndim(y) == 2 and np.shape(y)[1] > 1
     if labels is None or problem.likelihood.name == "glm":
         return rows.table(y, "y") if is_table else problem.response.y[0]

@@ -4,6 +4,7 @@ import html
 import re
 import time
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import metadata
 from typing import Any, Literal
@@ -157,10 +158,10 @@ def compare(x: Any, y: Any, cv: bool = False, **arguments: Any) -> Comparison:
     result = r_call.run()
 
     matrix, ours, theirs = read_matrix(x).values, our_fields(fit), r_fields(result.value)
-    corrected, notes = without_known_faults(theirs, ours, r_call)
+    corrected, notes = without_known_faults(theirs, ours, arguments)
     found = differences(ours, corrected, matrix)
     same = all(each.agrees for each in found.values())
-    if not same and scores_a_short_path(r_call, theirs, result.warnings):
+    if not same and scores_a_short_path(theirs, arguments, result.warnings):
         notes.append("A path has under 3 points, so R scored it with a first lambda of about 1e36.")
     return Comparison(
         "same" if same else "unstable" if _r_is_unstable(r_call, theirs, matrix) else "different",
@@ -182,24 +183,28 @@ def _our_version() -> str:
         return "(not installed)"
 
 
-def without_known_faults(theirs: Fields, ours: Fields, r_call: RCall) -> tuple[Fields, list[str]]:
+def without_known_faults(
+    theirs: Fields, ours: Fields, arguments: Mapping[str, Any]
+) -> tuple[Fields, list[str]]:
     """R's fields, with ours in place of those that R is known to misreport, and a note on each."""
-    fields, notes, options = dict(theirs), [], r_call.options
-    if "lambda" not in options and theirs["points"] < 3 and isinstance(options["family"], str):
+    fields, notes = dict(theirs), []
+    if _starts_at_big(arguments) and theirs["points"] < 3:
         fields["lambda"] = np.c_[ours["lambda"][:, :1], theirs["lambda"][:, 1:]]
         notes.append("R reports about 1e36 as the first of so few lambdas; that is not compared.")
-    if options["family"] == "mgaussian" and not options.get("intercept", True):
+    if arguments.get("family") == "mgaussian" and not arguments.get("intercept", True):
         fields["nulldev"] = ours["nulldev"]
         notes.append("R's nulldev assumes an intercept for mgaussian; that is not compared.")
     return fields, notes
 
 
-def scores_a_short_path(r_call: RCall, theirs: Fields, r_warnings: list[str]) -> bool:
+def scores_a_short_path(theirs: Fields, arguments: Mapping[str, Any], warned: list[str]) -> bool:
     """Whether R's cross-validation rests on a first lambda of 1e36, in the full fit or a fold."""
-    options = r_call.options
-    if r_call.function == "glmnet" or "lambda" in options or not isinstance(options["family"], str):
-        return False
-    return theirs["points"] < 3 or any(_CUT_AT_SECOND_OR_THIRD.search(text) for text in r_warnings)
+    is_short = theirs["points"] < 3 or any(map(_CUT_AT_SECOND_OR_THIRD.search, warned))
+    return "cvm" in theirs and _starts_at_big(arguments) and is_short
+
+
+def _starts_at_big(arguments: Mapping[str, Any]) -> bool:
+    return arguments.get("lambda_") is None and isinstance(arguments.get("family", ""), str)
 
 
 def _r_is_unstable(r_call: RCall, theirs: Fields, x: Any) -> bool:

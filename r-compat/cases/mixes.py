@@ -43,11 +43,13 @@ def mix(seed: int) -> Case:
         arguments["strata"] = dice.randint(3, size=n)
     if dice.chance(0.08) and 3 * p < n:
         arguments["relax"] = True
+        arguments.setdefault("maxit", 3000)  # many refits that never converge take R minutes
     if dice.chance(0.3):
         arguments |= _cross_validation(dice, name, n)
     if name in ("object", "multinomial") or "relax" in arguments:  # these are slow in R
         arguments.setdefault("nlambda", 25)
-    return Case(x, y, arguments, exact=dice.chance(0.15))
+    may_be_cut = arguments.keys() & {"pmax", "maxit"}  # so that a refit can be left with no model
+    return Case(x, y, arguments, exact=dice.chance(0.15) and not may_be_cut)
 
 
 def _design(dice: _Dice, n: int, p: int) -> Any:
