@@ -164,6 +164,8 @@ typedef struct {
     bool covariance; /* the gaussian schedule without a strong set */
     bool modified_newton;
     bool standardize_response;
+    bool checks_early;    /* least squares looks for new variables before the others settle */
+    bool exact_limits;    /* a group within limits gets its true optimum, which glmnet can miss */
     bool keep_unfinished; /* return the point at which maxit ran out as well */
     int32_t sharing_fits; /* fits expected on this design, for the cost model */
 } enp_settings;

@@ -125,12 +125,12 @@ def audit(
 
 
 def _fit_tightly(problem: Problem, nulldev: float, work: Work) -> Path:
-    settings = {}
+    settings: dict[str, Any] = {"exact_limits": True}
     if not isinstance(problem.likelihood.family, str):
         # A family object's tolerances are in the units of its deviance, and not shares of it.
         weights, thresh = problem.response.weights, problem.options.control["thresh"]
         unit = nulldev / (problem.x.shape[0] if weights is None else weights.sum())
-        settings = {
+        settings |= {
             "thresh": thresh * unit,
             "epsnr": 10 * thresh * min(unit, 1),
             "mxitnr": _MOST_REWEIGHTINGS,

@@ -127,7 +127,7 @@ def test_a_perturbed_solution_is_rejected(known, monkeypatch, penalty, l1_ratio)
             use()
 
 
-@pytest.mark.parametrize("most", [1, 2, 3, 7, 41, 42, 43, 75])
+@pytest.mark.parametrize("most", [1, 2, 3, 7, 50, 51, 52, 75])
 def test_max_iterations_is_used_up_and_never_passed(most):
     with pytest.raises(ValueError, match=f"after {most} iterations"):
         ep.ElasticNet(1e-3, 1, 1e-10, most).fit(*correlated(40, 100))

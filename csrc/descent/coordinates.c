@@ -49,6 +49,32 @@ static void hold_within_limits(const coordinates *self, int32_t j, const double 
     }
 }
 
+/* The group whose lasso term is weighed as if its norm were `norm`. Returns its actual norm. */
+static double shrink_and_clip(const coordinates *self, int32_t j, const double *pull, double norm,
+                              double *updated) {
+    const double kept =
+        norm / (norm * self->curvature[j] + (norm * self->ridge + self->lasso) * self->factor[j]);
+    double squares = 0;
+    for (int32_t k = 0; k < self->channels; k++) {
+        updated[k] = MAX(self->lower[j] / self->unit[k],
+                         MIN(self->upper[j] / self->unit[k], norm > 0 ? kept * pull[k] : 0));
+        squares += updated[k] * updated[k];
+    }
+    return sqrt(squares);
+}
+
+/* The optimum is the group that has the norm assumed for it, and bisection finds that norm. */
+static void optimise_within_limits(const coordinates *self, int32_t j, const double *pull,
+                                   double unlimited_norm, double *updated) {
+    double low = 0, high = 2 * unlimited_norm;
+    for (int halving = 0; halving < 64; halving++) {
+        const double middle = (low + high) / 2;
+        if (shrink_and_clip(self, j, pull, middle, updated) > middle) low = middle;
+        else high = middle;
+    }
+    shrink_and_clip(self, j, pull, low, updated);
+}
+
 bool group_step(coordinates *self, int32_t j) {
     const double curvature = self->curvature[j], factor = self->factor[j];
     double *beta = self->beta + j, *pull = self->workspace, *updated = pull + self->channels;
@@ -60,7 +86,10 @@ bool group_step(coordinates *self, int32_t j) {
     double kept = 1 - self->lasso * factor / sqrt(norm);
     kept = kept > 0 ? kept * (1 / (curvature + self->ridge * factor)) : 0;
     for (int32_t k = 0; k < self->channels; k++) updated[k] = kept * pull[k];
-    if (self->lower && kept > 0) hold_within_limits(self, j, pull, updated);
+    if (self->lower && kept > 0) {
+        if (self->exact_limits) optimise_within_limits(self, j, pull, kept * sqrt(norm), updated);
+        else hold_within_limits(self, j, pull, updated);
+    }
 
     bool moved = false;
     for (int32_t k = 0; k < self->channels; k++) {

@@ -29,6 +29,7 @@ typedef struct {
     double *workspace;       /* three a channel */
     double prec;
     int32_t mxit;
+    bool exact_limits;
 } coordinates;
 
 static inline index_list active_list(const coordinates *self) {

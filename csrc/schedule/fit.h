@@ -82,6 +82,8 @@ void solve_from_full_pass(fit *self);
 
 /* The gaussian schedule: an active phase first, and a KKT check after each converged full pass. */
 void solve_from_active_phase(fit *self, double lambda);
+/* Not one of glmnet's orders. It suits a single penalty, far from the last solution. */
+void solve_with_early_checks(fit *self, double lambda);
 
 double largest_stored_gradient(fit *self);
 

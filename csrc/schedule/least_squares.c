@@ -81,7 +81,8 @@ static void start(fit *self) {
 static void solve(fit *self, double lambda, double previous) {
     fit_set_penalty(self, lambda);
     if (self->screens) screen(self, lambda, previous);
-    solve_from_active_phase(self, lambda);
+    if (self->settings->checks_early) solve_with_early_checks(self, lambda);
+    else solve_from_active_phase(self, lambda);
 }
 
 static double deviance_ratio(fit *self) {

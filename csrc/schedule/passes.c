@@ -63,3 +63,14 @@ void solve_from_active_phase(fit *self, double lambda) {
         if (satisfies_kkt(self, lambda)) return;
     }
 }
+
+/* Active phases double in length, so few passes are spent on the wrong set and few on checks. */
+void solve_with_early_checks(fit *self, double lambda) {
+    for (int64_t length = 1;; length = MIN(2 * length, 64)) {
+        check_maxit(self);
+        const bool converged = pass_converges(self, true);
+        for (int64_t pass = 0; !converged && pass < length && !pass_converges(self, false); pass++) {}
+        if (self->screens) observe_quadratic(self);
+        if ((!self->screens || satisfies_kkt(self, lambda)) && converged) return;
+    }
+}

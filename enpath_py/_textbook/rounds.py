@@ -11,9 +11,7 @@ from .._threads import Work
 from .._types import Floats
 from .certificate import Certificate, Criterion
 
-# The core lets new variables in only once the others have settled, so a long round would spend
-# sweeps on the wrong set. Short rounds keep the count near that of plain cyclic descent.
-_FIRST_ROUND, _LATER_ROUNDS = 40, 30
+_ROUND = 50  # sweeps, after which the gap is checked and the variables are screened afresh
 _NEAR_ENTRY = 0.7  # a variable whose pull is below this share of the lasso term sits a round out
 _LEAST_THRESH = 1e-34
 
@@ -80,15 +78,16 @@ def _descend(design: Design, criterion: Criterion, settings: Settings, work: Wor
     thresh = min(settings.tolerance, 1) ** 2 / 4
     sweeps = 0
     while True:
-        allowance = min(settings.max_iterations - sweeps, _LATER_ROUNDS if sweeps else _FIRST_ROUND)
+        allowance = min(settings.max_iterations - sweeps, _ROUND)
         core_settings = {
             "alpha": settings.l1_ratio,
             "nlambda": 1,
             "lambda": np.array([settings.penalty]),
             "thresh": max(thresh, _LEAST_THRESH),
-            "maxit": max(0, allowance - 2),  # the core can make two passes more
+            "maxit": allowance - 1,  # the core stops once it has made more
             "pmax": width,
             "covariance": sweeps > 0,  # later rounds are screened here
+            "checks_early": True,
             "keep_unfinished": True,
         }
         path = fit_path(design, problem, core_settings, work)
