@@ -165,7 +165,7 @@ typedef struct {
     bool modified_newton;
     bool standardize_response;
     bool checks_early;    /* least squares looks for new variables before the others settle */
-    bool exact_limits;    /* a group within limits gets its true optimum, which glmnet can miss */
+    bool exact;           /* mend the steps with which glmnet can miss the optimum at any thresh */
     bool keep_unfinished; /* return the point at which maxit ran out as well */
     int32_t sharing_fits; /* fits expected on this design, for the cost model */
 } enp_settings;

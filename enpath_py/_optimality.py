@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._core.fit import RiskSets
+from ._core.survival import RiskSets
 from ._likelihoods.base import Training
 from ._path import Models
 from ._problem import Problem

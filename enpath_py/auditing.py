@@ -125,7 +125,7 @@ def audit(
 
 
 def _fit_tightly(problem: Problem, nulldev: float, work: Work) -> Path:
-    settings: dict[str, Any] = {"exact_limits": True}
+    settings: dict[str, Any] = {"exact": True}
     if not isinstance(problem.likelihood.family, str):
         # A family object's tolerances are in the units of its deviance, and not shares of it.
         weights, thresh = problem.response.weights, problem.options.control["thresh"]

@@ -138,6 +138,16 @@ def test_cox_without_centring_is_exposed():
     assert table["tight_kkt_violation"].max() < 1e-6
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("unit", [1e-6, 1, 1e6])
+def test_reweighting_does_not_cycle(unit):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(60, 5))
+    y = unit * rng.gamma(3, np.exp(1.5 * x[:, 0]))
+    fit = ep.glmnet(x, y, ep.families.Gamma(link="log"), nlambda=20, control={"mxitnr": 200})
+    assert fit.audit(x, y)["tight_kkt_violation"].max() < 1e-6 * fit.lambda_[0]
+
+
 def test_other_data_is_noticed():
     y = FAMILIES["gaussian"][0]
     fit = ep.glmnet(X, y)

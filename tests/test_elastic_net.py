@@ -133,6 +133,13 @@ def test_max_iterations_is_used_up_and_never_passed(most):
         ep.ElasticNet(1e-3, 1, 1e-10, most).fit(*correlated(40, 100))
 
 
+@pytest.mark.parametrize(("shape", "penalty"), [((500, 100), 0.02), ((50, 500), 0.2)])
+def test_sweeps_are_about_those_of_cyclic_descent(shape, penalty):
+    x, y = correlated(*shape)
+    cyclic = linear_model.ElasticNet(penalty, tol=1e-4).fit(x, y).n_iter_
+    assert ep.ElasticNet(penalty).fit(x, y).summary()["iterations"] < 1.5 * cyclic
+
+
 def test_one_sweep_can_be_enough():
     summary = ep.ElasticNet(0.1, max_iterations=1).fit(*correlated(30, 1)).summary()
     assert summary["iterations"] == 1

@@ -87,7 +87,7 @@ bool group_step(coordinates *self, int32_t j) {
     kept = kept > 0 ? kept * (1 / (curvature + self->ridge * factor)) : 0;
     for (int32_t k = 0; k < self->channels; k++) updated[k] = kept * pull[k];
     if (self->lower && kept > 0) {
-        if (self->exact_limits) optimise_within_limits(self, j, pull, kept * sqrt(norm), updated);
+        if (self->exact) optimise_within_limits(self, j, pull, kept * sqrt(norm), updated);
         else hold_within_limits(self, j, pull, updated);
     }
 

@@ -29,7 +29,7 @@ typedef struct {
     double *workspace;       /* three a channel */
     double prec;
     int32_t mxit;
-    bool exact_limits;
+    bool exact; /* a group within limits gets its true optimum */
 } coordinates;
 
 static inline index_list active_list(const coordinates *self) {

@@ -62,7 +62,7 @@ void fit_prepare(fit *self) {
         .workspace = NEW(ctx, double, 3 * (int64_t)channels),
         .prec = self->settings->prec,
         .mxit = self->settings->mxit,
-        .exact_limits = self->settings->exact_limits,
+        .exact = self->settings->exact,
     };
 }
 

@@ -121,9 +121,15 @@ static void swap_with_whole_step(fit *self) {
 
 typedef enum { NOT_FINITE, NOT_VALID, NOT_BETTER } fault;
 
-static bool has_fault(const fit *self, fault kind, double old_objective) {
+/* glmnet accepts a small rise, within which Fisher scoring can cycle for ever. A rise that several
+ * halvings do not cure is rounding. */
+static double allowed_rise(const fit *self, int32_t halvings) {
+    return self->settings->exact && halvings < 8 ? 0 : 1e-7;
+}
+
+static bool has_fault(const fit *self, fault kind, double old_objective, int32_t halvings) {
     if (kind == NOT_VALID) return !((const reweighted *)self->state)->valid;
-    if (kind == NOT_BETTER) return objective(self) > old_objective + 1e-7;
+    if (kind == NOT_BETTER) return objective(self) > old_objective + allowed_rise(self, halvings);
     return !(objective(self) <= MAX(self->settings->big, old_objective));
 }
 
@@ -137,7 +143,7 @@ static void undo_halving(fit *self) {
 
 static bool halving_cures(fit *self, double old_objective) {
     for (fault kind = NOT_FINITE; kind <= NOT_BETTER; kind++) {
-        for (int32_t halvings = 0; has_fault(self, kind, old_objective); halvings++) {
+        for (int32_t halvings = 0; has_fault(self, kind, old_objective, halvings); halvings++) {
             if (halvings == self->settings->mxitnr) return false;
             halve_step(self);
         }
@@ -170,10 +176,10 @@ static void reweight_until_converged(fit *self, double lambda) {
 
 static void solve(fit *self, double lambda, double previous) {
     (void)previous;
-    swap_with_whole_step(self);
+    if (!self->settings->exact) swap_with_whole_step(self);
     fit_set_penalty(self, lambda);
     reweight_until_converged(self, lambda);
-    swap_with_whole_step(self);
+    if (!self->settings->exact) swap_with_whole_step(self);
 }
 
 static double deviance_ratio(fit *self) {
