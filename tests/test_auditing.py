@@ -148,6 +148,13 @@ def test_reweighting_does_not_cycle(unit):
     assert fit.audit(x, y)["tight_kkt_violation"].max() < 1e-6 * fit.lambda_[0]
 
 
+def test_cox_risks_are_not_capped():
+    x = np.column_stack([np.arange(40.0), np.random.default_rng(0).normal(size=40)])
+    y = np.column_stack([40 - x[:, 0], np.ones(40)])
+    table = ep.glmnet(x, y, "cox", lambda_=[0.5, 0.1, 0.03, 0.01, 0.005]).audit(x, y)
+    assert table["tight_kkt_violation"].max() < 1e-6
+
+
 def test_other_data_is_noticed():
     y = FAMILIES["gaussian"][0]
     fit = ep.glmnet(X, y)

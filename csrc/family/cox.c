@@ -50,7 +50,8 @@ static void add_weightless_rows(cox *self, const double *eta) {
 static void centre_by_stratum(cox *self, const double *eta) {
     const observations *data = self->data;
     const int32_t *stratum = self->sets->stratum;
-    const double cap = self->sets->eta_cap;
+    const bool exact = data->settings && data->settings->exact;
+    const double cap = exact ? 300 : self->sets->eta_cap; /* squared risks must stay finite */
     stratum_total *totals = self->totals;
     memset(totals, 0, (size_t)self->sets->strata * sizeof *totals);
     for (int32_t i = 0, end; i < data->n; i = end) {

@@ -67,7 +67,7 @@ static bool score_has_settled(fit *self) {
 /* Only the step ignores these rows. Screening and the tests for convergence see the whole score. */
 static void drop_scores_without_curvature(fit *self) {
     const enp_risk_sets *sets = self->problem->risk_sets;
-    if (!sets || sets->score_floor < 0) return;
+    if (!sets || sets->score_floor < 0 || self->settings->exact) return;
     const double least = sets->score_floor, *weight = self->model.weight;
     for (int32_t i = 0; i < self->design->n; i++)
         if (fabs(weight[i]) <= least) self->model.residual[i] = 0;
