@@ -227,8 +227,8 @@ class GlmnetFit:
         likelihood = self._origin.likelihood
         if kind == "class":
             classes = likelihood.classify(link)
-            labels = self._origin.labels  # R keeps none for a binomial family object
-            result = classes if labels is None else labels[classes]
+            assert self._origin.labels is not None
+            result = self._origin.labels[classes]
         else:
             result = likelihood.mean(link) if kind == "response" else link
             result = result if likelihood.has_channels else result[:, 0]

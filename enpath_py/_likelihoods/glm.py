@@ -35,6 +35,12 @@ def read_family_object(family: Any) -> Likelihood:
     return Glm(family)
 
 
+def is_binomial(family: Any) -> bool:
+    """Whether a family, by name or as an object, has two classes."""
+    name = family.family if isinstance(family, StandardFamily) else family
+    return name in ("binomial", "quasibinomial")
+
+
 @dataclass(frozen=True)
 class Glm(Likelihood):
     name: ClassVar[str] = "glm"
@@ -48,12 +54,8 @@ class Glm(Likelihood):
     def _standard_name(self) -> str | None:
         return self.family.family if isinstance(self.family, StandardFamily) else None
 
-    @property
-    def is_binomial(self) -> bool:
-        return self._standard_name in ("binomial", "quasibinomial")
-
     def read(self, y: Any, weights: Floats | None, offset: Any, rows: Rows) -> Response:
-        if self.is_binomial:
+        if is_binomial(self.family):
             response = _read_successes(y, weights, rows)
         else:
             response = Response(rows.vector(y, "y")[None], weights, None)
@@ -69,7 +71,7 @@ class Glm(Likelihood):
         return response
 
     def classify(self, link: Floats) -> Ints:
-        if not self.is_binomial:
+        if not is_binomial(self.family):
             return super().classify(link)
         return (self.mean(link)[:, 0] > 0.5).astype(np.intp)
 

@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from .. import _restore
 from .._cv.scoring import choose
 from .._inputs.columns import default_names
+from .._likelihoods.glm import is_binomial
 from .._path import Models, Path
 from .._problem import ROW_ARGUMENTS
 from .._relax import Refits
@@ -118,9 +119,9 @@ def _origin(fit: Node, width: int, stated: Mapping[str, Any]) -> Origin:
 
 
 def _labels(fit: Node, family: Any) -> np.ndarray[Any, Any] | None:
-    if family not in ("binomial", "multinomial", "mgaussian"):
+    if not (is_binomial(family) or family in ("multinomial", "mgaussian")):
         return None
-    count = 2 if family == "binomial" else len(_betas(fit))
+    count = 2 if is_binomial(family) else len(_betas(fit))
     names = fit["classnames"].tolist() or fit["beta"].names
     if family == "mgaussian":
         unique = len(set(names)) == count

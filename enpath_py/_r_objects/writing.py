@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .._likelihoods.glm import is_binomial
 from ..cv_fit import CvCurve, CvFit, RelaxedCv
 from ..fit import GlmnetFit
 from .calls import VALUES, write_call
@@ -63,7 +64,7 @@ def _fit(fit: GlmnetFit) -> Node:
         "jerr": fit.jerr,
         "offset": fit.offset,
     }
-    if family in ("binomial", "multinomial"):
+    if is_binomial(family) or family == "multinomial":
         items["classnames"] = _text(fit.classnames or [])
     if family == "multinomial":
         items["grouped"] = not fit._origin.likelihood.selects_by_channel

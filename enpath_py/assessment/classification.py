@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._likelihoods.glm import is_binomial
 from .._types import Floats
 from .predictions import Given, Predictions, summarise
 from .tables import ConfusionTable
-from .truth import is_binomial
 
 
 def confusion_glmnet(
@@ -74,7 +74,7 @@ def _class_counts(predictions: Predictions) -> Floats:
 
 def _confusion(predictions: Predictions) -> Any:
     likelihood, link, truth, single = predictions
-    if not (is_binomial(likelihood) or likelihood.name == "multinomial"):
+    if not (is_binomial(likelihood.family) or likelihood.name == "multinomial"):
         raise ValueError(
             f"a confusion table needs a binomial or multinomial model, not {likelihood.family!r}"
         )
@@ -96,7 +96,7 @@ def _confusion(predictions: Predictions) -> Any:
 
 def _roc(predictions: Predictions) -> Any:
     likelihood, link, _, single = predictions
-    if not is_binomial(likelihood):
+    if not is_binomial(likelihood.family):
         raise ValueError(f"an ROC curve needs a binomial model, not {likelihood.family!r}")
     counts = _class_counts(predictions)
     if not counts.any(axis=1).all():

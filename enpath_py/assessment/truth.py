@@ -8,20 +8,16 @@ from .._inputs.arrays import as_pandas
 from .._inputs.rows import Rows
 from .._likelihoods.base import Likelihood, Response
 from .._likelihoods.classes import ClassLikelihood
-from .._likelihoods.glm import Glm
+from .._likelihoods.glm import Glm, is_binomial
 from .._types import Floats, Ints
 
 _R_TRUTH_VALUES = {"FALSE": 0, "TRUE": 1}
 
 
-def is_binomial(likelihood: Likelihood) -> bool:
-    return likelihood.is_binomial if isinstance(likelihood, Glm) else likelihood.name == "binomial"
-
-
 def read_truth(likelihood: Likelihood, newy: Any, weights: Floats | None, rows: Rows) -> Response:
     """`rows.channels` holds the fit's labels, or None without a fit."""
     known, shape = rows.channels, np.shape(as_pandas(newy))
-    has_classes = isinstance(likelihood, ClassLikelihood) or is_binomial(likelihood)
+    has_classes = isinstance(likelihood, ClassLikelihood) or is_binomial(likelihood.family)
     if isinstance(likelihood, Glm):
         rows.channels = None  # its two columns of counts are always successes, then failures
     if has_classes and shape[1:] in ((), (1,)):
