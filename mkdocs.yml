@@ -1,0 +1,55 @@
+site_name: enpath_py
+theme:
+  name: material
+  font: false
+exclude_docs: |
+  vignettes/render.py
+  __pycache__/
+validation:
+  omitted_files: warn
+  anchors: warn
+markdown_extensions:
+  - pymdownx.superfences
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            docstring_style: numpy
+            docstring_options: {warn_missing_types: false, warn_unknown_params: false}
+            heading_level: 3
+            members_order: source
+            show_root_heading: true
+            show_source: false
+nav:
+  - index.md
+  - install.md
+  - Vignettes:
+      - vignettes/quick_start.md
+      - vignettes/hitters.md
+      - vignettes/cox_signature.md
+      - vignettes/cross_check.md
+      - vignettes/replication.md
+      - vignettes/solvers.md
+  - Porting:
+      - from-r.md
+      - differences.md
+      - r-functions.md
+      - r-objects.md
+      - input.md
+  - Topics:
+      - cox.md
+      - families.md
+      - assessment.md
+      - plots.md
+      - replication.md
+      - audit.md
+      - solvers.md
+      - saving.md
+      - scikit-learn.md
+      - dask.md
+  - parity.md
+  - performance.md
+  - api.md
+  - architecture.md
