@@ -3,6 +3,9 @@
 
 #include "descent/sweeper.h"
 
+/* A smaller matrix stays in the cache. */
+enum { LEAST_HALVED = 320 };
+
 typedef struct {
     sweeper base;
     gram_scope scope;
@@ -16,6 +19,7 @@ typedef struct {
     double *list_matrix;
     int64_t list_room;
     block_move *moves; /* steps not yet applied to the gradient; one a channel */
+    double *opening, *steps; /* for a pass by halves: the gradient at its start, and its steps */
 } gram_sweep;
 
 static void point_at(gram_sweep *self, const double *matrix) {
@@ -142,11 +146,50 @@ ALWAYS_INLINE void pass_as(gram_sweep *self, index_list list, const int32_t chan
     if (waiting) apply_moves(self, waiting);
 }
 
+/* Whether nearly every variable will move, in the order of the matrix, as they do in ridge. */
+static bool suits_halves(const gram_sweep *self, index_list list) {
+    const quadratic *model = self->base.model;
+    if (self->scope == GRAM_OF_LIST || self->formed < self->size || list.count < LEAST_HALVED ||
+        list.count < model->eligible.count || model->coords->active_count < 0.75 * self->size)
+        return false;
+    return memcmp(list.items, model->eligible.items, (size_t)list.count * sizeof *list.items) == 0;
+}
+
+/* Reads one triangle of the matrix. The top of a column, while it is in the cache, both brings the
+ * earlier steps to its variable's gradient and carries that variable's step back to theirs. */
+static void pass_by_halves(gram_sweep *self, index_list list) {
+    const quadratic *model = self->base.model;
+    context *ctx = model->user->ctx;
+    if (!self->steps) {
+        self->opening = UNCLEARED(ctx, double, self->width);
+        self->steps = UNCLEARED(ctx, double, self->width);
+    }
+    memcpy(self->opening, self->gradient, (size_t)self->width * sizeof(double));
+    memset(self->steps, 0, (size_t)self->width * sizeof(double));
+    for (int32_t first = 0; first < list.count; first += BLOCK) {
+        const int32_t *items = list.items + first, count = MIN(BLOCK, list.count - first);
+        block_move move = {0};
+        double earlier[BLOCK];
+        for (int a = 0; a < BLOCK; a++) move.columns.values[a] = self->columns[items[a < count ? a : 0]];
+        ctx->kernels->products(&move.columns, self->steps, round_up(items[0], PADDING), earlier);
+        for (int a = 0; a < count; a++) {
+            const int32_t j = items[a];
+            double gradient = self->gradient[j] = self->opening[j] + earlier[a];
+            for (int b = 0; b < a; b++) gradient += move.step[b] * move.columns.values[a][items[b]];
+            self->steps[j] = move.step[a] = -coordinate_step(model->coords, j, gradient);
+        }
+        ctx->kernels->move(&move, self->gradient, 0, round_up(items[count - 1] + 1, PADDING));
+        checkpoint(ctx, 2.0 * items[0]);
+    }
+}
+
 static void pass(sweeper *base, index_list list, bool full) {
     (void)full;
+    gram_sweep *self = (gram_sweep *)base;
     const int32_t channels = base->model->coords->channels;
-    if (channels == 1) pass_as((gram_sweep *)base, list, 1);
-    else pass_as((gram_sweep *)base, list, channels);
+    if (channels > 1) pass_as(self, list, channels);
+    else if (suits_halves(self, list)) pass_by_halves(self, list);
+    else pass_as(self, list, 1);
 }
 
 static void move_intercept(sweeper *base, double step) {
