@@ -1,51 +1,98 @@
 """R's glmnet for Python: the same digits, several times faster, and no need for R."""
 
-from . import r as r
-from ._warnings import ConvergenceWarning as ConvergenceWarning
-from .cross_validation import cv_glmnet as cv_glmnet
-from .cv_fit import CvFit as CvFit
-from .dummies import make_x as make_x
-from .dummies import na_replace as na_replace
-from .fit import GlmnetFit as GlmnetFit
-from .paths import glmnet as glmnet
-from .paths import relax_glmnet as relax_glmnet
-from .strict import EnpathResult as EnpathResult
-from .strict import enpath as enpath
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-_LATER = {
-    "ElasticNet": "elastic_net",
-    "elastic_net_regression": "fista",
-    "lasso_regression": "fista",
-    "ridge_regression": "fista",
-    "RegressionResult": "fista",
-    "to_glmnet_scale": "scales",
-    "from_glmnet_scale": "scales",
-    "audit": "auditing",
-    "survfit": "survival",
-    "c_index": "survival",
-    "coxnet_deviance": "survival",
-    "coxgrad": "survival",
-    "assess_glmnet": "assessment",
-    "confusion_glmnet": "assessment",
-    "roc_glmnet": "assessment",
-    "glmnet_measures": "assessment",
-    "big_glm": "unpenalised",
-    "compare": "bridge.comparison",
-    "to_r": "bridge.fits",
-    "from_r": "bridge.fits",
-    "read_rds": "rds",
-    "save": "saving",
-    "load": "saving",
-    "repeat_cv": "replication",
-    "cv_alpha": "replication",
-}
+from . import families, plots, r
+from ._version import __version__ as __version__
+from ._warnings import ConvergenceWarning
+from .auditing import audit
+from .cross_validation import cv_glmnet
+from .cv_fit import CvFit
+from .dummies import make_x, na_replace
+from .elastic_net import ElasticNet
+from .fista import RegressionResult, elastic_net_regression, lasso_regression, ridge_regression
+from .fit import GlmnetFit
+from .paths import glmnet, relax_glmnet
+from .replication import AlphaCv, RepeatedCv, cv_alpha, repeat_cv
+from .scales import from_glmnet_scale, to_glmnet_scale
+from .strict import EnpathResult, enpath
+from .survival import SurvivalCurves, c_index, coxgrad, coxnet_deviance, survfit
+from .unpenalised import big_glm
+
+# These import pandas or scikit-learn, which takes longer than all the rest.
+if TYPE_CHECKING:
+    from . import estimators as estimators
+    from .assessment import assess_glmnet, confusion_glmnet, glmnet_measures, roc_glmnet
+    from .bridge.comparison import Comparison, compare
+    from .bridge.fits import from_r, to_r
+    from .rds import read_rds
+    from .saving import load, save
+else:
+    _ON_FIRST_USE = {
+        name: module
+        for module, names in {
+            ".assessment": ("assess_glmnet", "confusion_glmnet", "glmnet_measures", "roc_glmnet"),
+            ".bridge.comparison": ("Comparison", "compare"),
+            ".bridge.fits": ("from_r", "to_r"),
+            ".rds": ("read_rds",),
+            ".saving": ("load", "save"),
+        }.items()
+        for name in names
+    }
+
+    def __getattr__(name: str) -> object:
+        if name == "estimators":
+            return import_module(".estimators", __name__)
+        if name not in _ON_FIRST_USE:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_ON_FIRST_USE[name], __name__), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_ON_FIRST_USE]
 
 
-def __getattr__(name: str) -> object:
-    import importlib
-
-    if name in ("estimators", "families", "plots"):
-        return importlib.import_module(f".{name}", __name__)
-    if name not in _LATER:
-        raise AttributeError(name)
-    return getattr(importlib.import_module(f".{_LATER[name]}", __name__), name)
+__all__ = [
+    "AlphaCv",
+    "Comparison",
+    "ConvergenceWarning",
+    "CvFit",
+    "ElasticNet",
+    "EnpathResult",
+    "GlmnetFit",
+    "RegressionResult",
+    "RepeatedCv",
+    "SurvivalCurves",
+    "assess_glmnet",
+    "audit",
+    "big_glm",
+    "c_index",
+    "compare",
+    "confusion_glmnet",
+    "coxgrad",
+    "coxnet_deviance",
+    "cv_alpha",
+    "cv_glmnet",
+    "elastic_net_regression",
+    "enpath",
+    "families",
+    "from_glmnet_scale",
+    "from_r",
+    "glmnet",
+    "glmnet_measures",
+    "lasso_regression",
+    "load",
+    "make_x",
+    "na_replace",
+    "plots",
+    "r",
+    "read_rds",
+    "relax_glmnet",
+    "repeat_cv",
+    "ridge_regression",
+    "roc_glmnet",
+    "save",
+    "survfit",
+    "to_glmnet_scale",
+    "to_r",
+]

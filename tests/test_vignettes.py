@@ -12,7 +12,7 @@ def needs_r(script):
 
 
 def without_output(page):
-    return re.sub(r"(?s)```text\n.*?```", "", page.read_text(encoding="utf-8"))
+    return re.sub(r"(?s)```text\n.*?```\n\n", "", page.read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Runs each vignette and writes its page, with the output and figures: `python vignettes/render.py`.
+"""Run this to write each vignette's page, with its output and figures.
 
 A vignette is a script in the percent format, so editors and Jupytext open it as a notebook.
 """

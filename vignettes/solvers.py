@@ -22,8 +22,8 @@ y = 0.4 + x[:, :3] @ [1, -0.8, 0.5] + rng.normal(scale=0.5, size=180)
 # %% [markdown]
 # ## The textbook scale
 #
-# `ElasticNet` and FISTA both minimise ‖r‖²/2n + penalty × (l1_ratio × ‖β‖₁ + (1 - l1_ratio) ×
-# ‖β‖²/2), as scikit-learn does. They share no code, and they agree.
+# With λ the penalty and ρ the `l1_ratio`, `ElasticNet` and FISTA both minimise
+# ‖r‖²/2n + λρ‖β‖₁ + λ(1 - ρ)‖β‖²/2, as scikit-learn does. They share no code, and they agree.
 
 # %%
 net = ep.ElasticNet(penalty=0.05, l1_ratio=0.7, tolerance=1e-12).fit(x, y)
