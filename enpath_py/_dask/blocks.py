@@ -26,6 +26,11 @@ class Blocks(NamedTuple):
         return dask.delayed(_joined)(edges, start, stop, *self.parts[first : last + 1])
 
 
+def is_array(collection: Any) -> bool:
+    """It asks the type, because a frame has each of its columns as an attribute."""
+    return hasattr(type(collection), "chunks")
+
+
 def read_blocks(collections: dict[str, Any], scheduler: Any) -> dict[str, Blocks]:
     """Rows that Dask has not counted are counted, all in one pass."""
     parts, lengths = {}, {}
@@ -38,7 +43,7 @@ def read_blocks(collections: dict[str, Any], scheduler: Any) -> dict[str, Blocks
 def _split(value: Any, name: str) -> tuple[list[Any], list[Any]]:
     # Unoptimised, so that x and y share the tasks that they come from. Apart, each might run its
     # own shuffle and get its rows in another order.
-    if hasattr(value, "chunks"):
+    if is_array(value):
         if value.ndim not in (1, 2):
             raise ValueError(f"{name} must have one or two dimensions, not shape {value.shape}")
         known = not np.isnan(value.shape[0])

@@ -16,7 +16,7 @@ from .._inputs.rows import Rows
 from .._likelihoods import read_family
 from .._problem import ROW_ARGUMENTS, Problem
 from ..r.stream import Stream
-from .blocks import Blocks, concatenate, read_blocks, rows_between
+from .blocks import Blocks, concatenate, is_array, read_blocks, rows_between
 from .problem import SketchedProblem
 from .sketch import Sketch
 from .tasks import Sketches, merge_blocks, require_room, sketch_block
@@ -89,10 +89,12 @@ def _stand_in(x: Any, given: Mapping[str, Any]) -> Problem:
         raise ValueError(
             f"x must be two-dimensional, rows by columns, but has {x.ndim} dimension(s)"
         )
-    names = None if hasattr(x, "chunks") else tuple(x.columns.tolist())
+    names = None if is_array(x) else tuple(x.columns.tolist())
     width = x.shape[1] if names is None else len(names)
     if np.isnan(width):
         raise ValueError("the number of columns of x is unknown; call x.compute_chunk_sizes()")
+    if width == 0:
+        raise ValueError("x needs at least 1 column, but has none")
     matrix = Matrix(np.zeros((3, width)), names)
     problem = Problem.read(matrix, np.zeros(3), {**given, "weights": None, "offset": None})
     return replace(problem, given=given)

@@ -26,7 +26,8 @@ def is_sparse(value: Any) -> bool:
 
 def is_dask(value: Any) -> bool:
     """Whether `value` is a Dask array, DataFrame or Series."""
-    return hasattr(type(value), "__dask_graph__") and hasattr(value, "ndim")
+    kinds = (("dask.array", "Array"), ("dask.dataframe", "DataFrame"), ("dask.dataframe", "Series"))
+    return any(isinstance(value, getattr(sys.modules.get(home), kind, ())) for home, kind in kinds)
 
 
 def refuse_dask(value: Any, name: str) -> None:

@@ -14,6 +14,7 @@ import pandas as pd
 
 from .. import _tables
 from .._inputs import scalars
+from .._inputs.arrays import refuse_dask
 from .._inputs.matrix import read_matrix
 from ..cross_validation import cv_glmnet
 from ..cv_fit import CvFit
@@ -145,6 +146,7 @@ def compare(x: Any, y: Any, cv: bool = False, **arguments: Any) -> Comparison:
     'same'
     """
     cv, version = scalars.flag(cv, "cv"), glmnet_version()
+    refuse_dask(x, "x")
     if arguments.get("family") == "cox" and arguments.get("reference") is None:
         arguments["reference"] = "4.1" if version.startswith("4.") else "5.0"
     start = time.perf_counter()

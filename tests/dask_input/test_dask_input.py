@@ -164,6 +164,15 @@ def test_a_filtered_frame_keeps_its_names_and_labels():
     assert_close(cv.predict(frame().iloc[:5, ::-1]), expected.predict(frame().iloc[:5]))
 
 
+def test_files_are_read_whatever_their_columns_are_called(tmp_path):
+    table = frame().rename(columns={"a": "chunks"})
+    dd.from_pandas(table, npartitions=4).to_csv(tmp_path / "part-*.csv", index=False)
+    read, names = dd.read_csv(tmp_path / "part-*.csv"), ["chunks", "b", "c"]
+    expected = ep.cv_glmnet(table[names], table.y, seed=1)
+    for y in (read.y, read[["y"]], table.y.to_numpy()):
+        assert_same_cv(ep.cv_glmnet(read[names], y, seed=1), expected)
+
+
 def test_default_folds_come_from_the_stream():
     x, y = data()
     results = []
@@ -286,6 +295,12 @@ def test_a_cluster_gives_the_same_bits_even_if_a_worker_dies(tmp_path):
     assert there.to_frame().equals(here.to_frame())
     assert there.coef().equals(here.coef())
     assert_same_fit(fit, ep.glmnet(table[["a", "b"]], table.y))
+
+
+@pytest.mark.live
+def test_compare_does_not_compute_dask_data():
+    with pytest.raises(TypeError, match="x is Dask data"):
+        ep.compare(never_computed(), data()[1])
 
 
 @pytest.mark.live
