@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._core.design import Design
+from ._core.fit import EmptyModelError
 from ._inputs import scalars
 from ._inputs.arrays import penalties
 from ._path import Models, Path
@@ -50,7 +51,8 @@ def fit_unpenalised(
     problem = replace(
         problem, options=replace(problem.options, lambda_=lambda_, nlambda=len(lambda_))
     )
-    return problem.fit(design, work, keep_unfinished=True, sharing_fits=sharing_fits)
+    keep = problem.likelihood.keeps_unfinished
+    return problem.fit(design, work, keep_unfinished=keep, sharing_fits=sharing_fits)
 
 
 def refit(problem: Problem, design: Design, path: Path, how: Relaxation, work: Work) -> Refits:
@@ -65,11 +67,16 @@ def refit(problem: Problem, design: Design, path: Path, how: Relaxation, work: W
         if path.df[point]:
             places.setdefault(selected[point].tobytes(), []).append(place)
 
-    def fit_set(members: list[int], share: Work) -> Path:
+    def fit_set(members: list[int], share: Work) -> Path | None:
         excluded: Bools = np.ones(problem.x.shape[1], dtype=bool)
         excluded[models.columns[selected[points[members[0]]]]] = False
         narrowed = replace(problem, options=replace(problem.options, excluded=excluded))
-        return fit_unpenalised(narrowed, design, share, how.along_path, len(places))
+        try:
+            return fit_unpenalised(narrowed, design, share, how.along_path, len(places))
+        except EmptyModelError:
+            if problem.likelihood.keeps_unfinished:
+                raise
+            return None
 
     result = replace(
         path,
@@ -81,6 +88,10 @@ def refit(problem: Problem, design: Design, path: Path, how: Relaxation, work: W
     )
     sets = list(places.values())
     for members, fitted in zip(sets, work.map(fit_set, sets, small=problem.is_small), strict=True):
+        if fitted is None:
+            result.models.coefficients[:, members] = result.dev_ratio[members] = 0
+            result.notes = ("an unpenalised refit did not converge, so its coefficients are 0",)
+            continue
         coefficients = np.zeros((len(models.intercepts), 1, len(models.columns)))
         at = np.searchsorted(models.columns, fitted.models.columns)
         coefficients[:, :, at] = fitted.models.coefficients[:, -1:]

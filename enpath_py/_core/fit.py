@@ -49,6 +49,10 @@ class CoreProblem:
     start: Floats | None = None
 
 
+class EmptyModelError(ValueError):
+    """The path was cut short at its first point."""
+
+
 _FAILURES = {
     lib.ENP_NO_COLUMNS: "no column of x can be used: each one is constant or excluded",
     lib.ENP_CONSTANT_RESPONSE: "y is constant, or the null model fits it exactly, so there is "
@@ -102,7 +106,7 @@ def fit_path(design: Design, problem: CoreProblem, settings: Mapping[str, Any], 
         origin, cause = _CUT_SHORT[status]
         cause = cause.format_map(settings)
         if path is None:
-            raise ValueError(f"no model could be fitted: at the first lambda {cause}")
+            raise EmptyModelError(f"no model could be fitted: at the first lambda {cause}")
         failed = result.points + (not (status == lib.ENP_MAXIT and settings.get("keep_unfinished")))
         path.jerr = origin - failed
         path.notes = (f"the path stops at lambda number {failed}, where {cause}",)

@@ -53,6 +53,8 @@ class Likelihood(ABC):
     name: ClassVar[str]
     has_channels: ClassVar[bool] = False  # results have an axis for classes or responses
     has_intercept: ClassVar[bool] = True
+    # An unpenalised fit that runs out of passes gives its last iterate, and not the empty model.
+    keeps_unfinished: ClassVar[bool] = True
     # The path ends when its gain, by this rule, is below fdev times the multiple.
     gain_rule: ClassVar[str] = "absolute"
     gain_multiple: ClassVar[float] = 1

@@ -11,7 +11,7 @@ from .._core.survival import RiskSets, cox_deviance
 from .._inputs.arrays import is_sparse
 from .._inputs.rows import Rows
 from .._options import Options
-from .._types import Floats
+from .._types import Bools, Floats
 from .._warnings import warn
 from .base import Likelihood, Measure, Response, Scored, Training
 from .cox_response import SurvivalResponse, read_times, require_positive_times, with_strata
@@ -28,6 +28,7 @@ class Cox(Likelihood):
 
     name: ClassVar[str] = "cox"
     has_intercept: ClassVar[bool] = False
+    keeps_unfinished: ClassVar[bool] = False
     gain_rule: ClassVar[str] = "over_window"
     gain_multiple: ClassVar[float] = 100
     ties: str = "breslow"
@@ -69,6 +70,7 @@ class Cox(Likelihood):
             left = training.left_out is not None
             raise ValueError("y has no events" + ("" if left else f": {cause}"))
         sets = self._risk_sets(times, weights, training)
+        _require_a_comparison(sets, weights > 0, times.status > 0)
         return CoreProblem("cox", 1, response.y, response.offset, risk_sets=sets)
 
     def _risk_sets(self, times: Times, weights: Floats, training: Training) -> RiskSets:
@@ -106,6 +108,16 @@ class Cox(Likelihood):
         link = scored.link_without_offset(scored.rows) if offset else scored.link
         times = times_of(scored.response).take(scored.rows)
         return times.concordance(link[:, 0], scored.weights), float(scored.weights.sum())
+
+
+def _require_a_comparison(sets: RiskSets, counted: Bools, failed: Bools) -> None:
+    failures = sets.leave[counted & failed]
+    times_passed = np.cumsum(np.bincount(failures, minlength=sets.first_time[-1] + 1) > 0)
+    if (times_passed[sets.leave] - times_passed[sets.enter])[counted].sum() == len(failures):
+        raise ValueError(
+            "no event has another row at risk that outlasts it, so there is nothing to explain; "
+            "check the times and any strata"
+        )
 
 
 def times_of(response: Response) -> Times:

@@ -117,11 +117,8 @@ def survfit(
         sizes = table.sizes[of_curve]
         ends = table.sizes.cumsum()[of_curve]
         entries = np.arange(sizes.sum()) + np.repeat(ends - sizes.cumsum(), sizes)
-    counts, stops, sets = (
-        table.counts[:, entries],
-        table.row[entries],
-        exact_risk_sets(times, method, link),
-    )
+    time, n_risk, n_event, n_censor = table.counts[:, entries]
+    stops, sets = table.row[entries], exact_risk_sets(times, method, link[weights > 0])
     curves = []
     for at, penalty in enumerate(penalties(path.lambda_ if s is None else s, "s").tolist()):
         terms = cox_terms(sets, times.status, weights, link[:, at])
@@ -132,7 +129,6 @@ def survfit(
             baseline = baseline[:, None]
         with np.errstate(over="ignore"):
             cumhaz = np.exp(baseline + shift)
-        time, n_risk, n_event, n_censor = counts
         curves.append(
             SurvivalCurves(time, n_risk, n_event, n_censor, cumhaz, sizes, labels, penalty)
         )

@@ -103,7 +103,9 @@ def coxnet_deviance(
         link = link + rows.vector(offset, "offset")[:, None]
     if scalars.flag(std_weights, "std_weights"):
         weights = weights / weights.mean()
-    values = cox_deviance(exact_risk_sets(times, ties, link), times.status, weights, link)
+    values = cox_deviance(
+        exact_risk_sets(times, ties, link[weights > 0]), times.status, weights, link
+    )
     return values if np.ndim(beta if pred is None else pred) == 2 else float(values[0])
 
 
@@ -150,7 +152,7 @@ def coxgrad(
     if scalars.flag(std_weights, "std_weights"):
         weights = weights / weights.sum()
     link = rows.vector(eta, "eta")
-    terms = cox_terms(exact_risk_sets(times, ties, link), times.status, weights, link)
+    terms = cox_terms(exact_risk_sets(times, ties, link[weights > 0]), times.status, weights, link)
     both = scalars.flag(diag_hessian, "diag_hessian")
     return (terms.score, 2 * terms.weight) if both else terms.score
 

@@ -108,6 +108,19 @@ def test_relaxed_cross_validation(seed):
         assert_close(getattr(cv.relaxed, name), theirs["relaxed"][name.replace("_", ".")])
 
 
+@pytest.mark.parametrize("ties", ["breslow", "efron"])
+def test_refits_that_fail_are_the_empty_model(ties):
+    x, y = survival_data(2, 40, 60, ties=True)
+    options = {"maxit": 3000, "cox_ties": ties, "relax": True, "nlambda": 20}
+    theirs = from_r_value(r_fit("glmnet", centred(x), y, options))["relaxed"]
+    with pytest.warns(ep.ConvergenceWarning, match="its coefficients are 0"):
+        refits = ep.glmnet(x, y, "cox", **options).relaxed
+    assert refits.dev_ratio[-1] == 0
+    assert_close(refits.beta, theirs["beta"])
+    assert_close(refits.dev_ratio, theirs["dev.ratio"])
+    assert_close(refits.df, theirs["df"])
+
+
 def rows_and_extras(seed):
     rng = np.random.default_rng(seed)
     x, y = survival_data(seed, ties=seed % 3 > 0, late=seed % 2 == 1)
