@@ -11,6 +11,9 @@ from hypothesis import strategies as st
 from scipy.special import expit, ndtr, softmax
 
 import enpath_py as ep
+from enpath_py._problem import Problem
+from enpath_py._threads import Work
+from enpath_py.paths import finish_fit, with_defaults
 
 pytestmark = [
     pytest.mark.parametrize("family", FAMILIES),
@@ -118,12 +121,21 @@ def scores(family, y, link, weights):
     return y - {"binomial": expit, "poisson": np.exp}.get(family, np.array)(link)
 
 
+def fit_without_cycling(x, y, **options):
+    """R accepts a rise of 1e-7, within which a gamma fit can cycle. The audit's solver does not."""
+    read = Problem.read(x, y, with_defaults(options, "glmnet"))
+    with Work() as work:
+        return finish_fit(read, read.fit(read.open_design(work), work, exact=True), None)
+
+
 @for_any_data
 def test_kkt_conditions(family, data):
     x, y, weights, options, _ = draw(data, family)
     held = data.draw(st.sampled_from([np.array, np.asfortranarray, sp.csc_array]), "storage")
     tight = {"thresh": 1e-22, "maxit": 10**7, "control": {"epsnr": 1e-15, "mxitnr": 1000}}
-    fit = ep.glmnet(held(x), y, weights=weights, **options, **tight)
+    fit = (fit_without_cycling if family == "gamma" else ep.glmnet)(
+        held(x), y, weights=weights, **options, **tight
+    )
     share = weights / weights.sum()
 
     def spread(values, centred=True):
