@@ -9,6 +9,7 @@ import numpy as np
 from ._inputs.matrix import MOST_ROWS_OR_COLUMNS, Matrix
 from ._likelihoods import read_family
 from ._likelihoods.base import Likelihood
+from ._likelihoods.glm import is_binomial
 from ._options import Options, read_options
 from ._path import Models, Path
 from ._relax import Refits
@@ -129,7 +130,7 @@ def _checked_path(origin: Origin, path: Path) -> Path:
         raise ValueError("lambda is empty, negative or not in decreasing order")
     likelihood, labels = origin.likelihood, origin.labels
     channels = 1
-    if likelihood.has_channels or likelihood.name == "binomial":
+    if likelihood.has_channels or is_binomial(likelihood.family):
         if labels is None or (not likelihood.has_channels and len(labels) != 2):
             raise ValueError("the labels of the classes or responses do not fit the family")
         channels = len(labels) if likelihood.has_channels else 1

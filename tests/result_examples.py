@@ -68,6 +68,9 @@ _STRATA = PATHS["cox"][1]
 MAKERS = {
     **{name: _path(ep.glmnet, name) for name in PATHS},
     **CROSS_VALIDATED,
+    "repeat_cv": _path(ep.repeat_cv, "relaxed", seeds=[4, 2], nfolds=3, gamma=[0, 1]),
+    "cv_alpha": _path(ep.cv_alpha, "binomial", alphas=[0.2, 1], foldid=FOLDS),
+    "big_glm": lambda: ep.big_glm(X, TWO, family="binomial"),
     "elastic_net": lambda: ep.ElasticNet(0.1, 0.7, 1e-9, intercept="outcome_mean").fit(X, Y),
     "unfitted": lambda: ep.ElasticNet(0.1),
     "regression": lambda: ep.lasso_regression(X, Y, 0.1),

@@ -94,6 +94,8 @@ def _argument(name: str, item: Node, width: int) -> Any:
         value = chosen
     elif name in (*_SCALARS, *_LIMITS):
         value = value.item()
+        if isinstance(DEFAULTS[name], bool) and value in (0, 1):
+            value = bool(value)
     options_for({name: value}, width)
     return value
 
@@ -132,7 +134,11 @@ def write_call(origin: Origin, family: Any) -> tuple[dict[str, Any], Mapping[str
     arguments: dict[str, Any] = {"x": symbol("x"), "y": symbol("y"), "family": family}
     if "strata" in origin.row_arguments:
         arguments["y"] = call_node("stratifySurv", {"y": symbol("y"), "strata": symbol("strata")})
-    arguments |= {_r_name(name): known[name] for name in _SCALARS if known[name] != DEFAULTS[name]}
+    for name in _SCALARS:
+        value = known[name]
+        # R warns that its default for ties will change, unless they are named.
+        if value != DEFAULTS[name] or (name == "cox_ties" and family == "cox" and name not in lost):
+            arguments[_r_name(name)] = value if isinstance(value, (str, int)) else float(value)
     usual = options_for({}, origin.shape[1]).control
     control = {name: value for name, value in known["control"].items() if value != usual[name]}
     arguments |= {name: control.pop(name) for name in _LIMITS if name in control}

@@ -9,9 +9,10 @@ from ..cv_fit import CvFit
 from ..elastic_net import ElasticNet
 from ..fista import RegressionResult
 from ..fit import GlmnetFit
+from ..replication import AlphaCv, RepeatedCv
 from ..strict import EnpathResult
 from ..survival import SurvivalCurves
-from . import archive, paths, survival, textbook
+from . import archive, paths, replication, survival, textbook
 from .families import supply_family
 
 
@@ -25,6 +26,18 @@ class _Kind(NamedTuple):
 _KINDS = {
     "glmnet": _Kind(GlmnetFit, paths.write_fit, paths.read_fit, lambda fit: [fit]),
     "cv_glmnet": _Kind(CvFit, paths.write_cv, paths.read_cv, lambda cv: [cv.glmnet_fit]),
+    "repeat_cv": _Kind(
+        RepeatedCv,
+        replication.write_repeated,
+        replication.read_repeated,
+        lambda result: [result.glmnet_fit],
+    ),
+    "cv_alpha": _Kind(
+        AlphaCv,
+        replication.write_alphas,
+        replication.read_alphas,
+        lambda result: [cv.glmnet_fit for cv in result.fits],
+    ),
     "enpath": _Kind(EnpathResult, paths.write_enpath, paths.read_enpath),
     "elastic_net": _Kind(ElasticNet, textbook.write_elastic_net, textbook.read_elastic_net),
     "regression": _Kind(RegressionResult, textbook.write_regression, textbook.read_regression),

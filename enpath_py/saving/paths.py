@@ -86,13 +86,21 @@ def read_curve(saved: Record) -> CvCurve:
 
 
 def write_cv(cv: CvFit) -> Record:
+    return {**write_scores(cv), "glmnet_fit": write_fit(cv.glmnet_fit)}
+
+
+def read_cv(saved: Record) -> CvFit:
+    return read_scores(saved, read_fit(saved["glmnet_fit"]))
+
+
+def write_scores(cv: CvFit) -> Record:
+    """All but the path, which several cross-validations may share."""
     held_out, relaxed = cv.fit_preval, cv.relaxed
     if isinstance(held_out, dict):
         held_out = [{"gamma": gamma, "link": link} for gamma, link in held_out.items()]
     saved = {
         **write_curve(cv),
         **fields(cv, ("type_measure", "name")),
-        "glmnet_fit": write_fit(cv.glmnet_fit),
         "foldid": labels.write_labels(cv.foldid),
         "fit_preval": held_out,
         "relaxed": None,
@@ -104,7 +112,7 @@ def write_cv(cv: CvFit) -> Record:
     return saved
 
 
-def read_cv(saved: Record) -> CvFit:
+def read_scores(saved: Record, fit: GlmnetFit) -> CvFit:
     held_out, relaxed = saved["fit_preval"], saved["relaxed"]
     if isinstance(held_out, list):
         held_out = {each["gamma"]: each["link"] for each in held_out}
@@ -114,7 +122,6 @@ def read_cv(saved: Record) -> CvFit:
             (relaxed["gamma_min"], relaxed["gamma_1se"]),
             (relaxed["index_min"], relaxed["index_1se"]),
         )
-    fit = read_fit(saved["glmnet_fit"])
     return CvFit(
         **vars(read_curve(saved)),
         glmnet_fit=fit,

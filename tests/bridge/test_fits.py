@@ -94,6 +94,26 @@ def test_the_object_is_laid_out_as_r_lays_it_out(family):
     assert "\n".join(differences) == "TRUE"
 
 
+def test_rs_other_tools():
+    cox, times = example("cox_4_1"), PATHS["cox_4_1"][0]
+    surv = call(
+        """function(fit, x, y)
+            survival::survfit(fit, 0.1, x = x, y = survival::Surv(y[, 1], y[, 2]))$surv""",
+        ep.to_r(cox),
+        ROWS,
+        times,
+    )
+    np.testing.assert_allclose(from_r_value(surv), cox.survfit(ROWS, times, s=0.1).surv)
+    fit, y = example("binomial"), PATHS["binomial"][0]
+    assessed = from_r_value(call("assess.glmnet", ep.to_r(fit), newx=ROWS, newy=y))
+    np.testing.assert_allclose(assessed["auc"], ep.assess_glmnet(fit, ROWS, y)["auc"])
+    assessed = from_r_value(
+        call("assess.glmnet", ep.to_r(example("probit")), newx=ROWS, newy=y == "yes")
+    )
+    np.testing.assert_allclose(assessed["mse"], ep.assess_glmnet(example("probit"), ROWS, y)["mse"])
+    np.testing.assert_allclose(from_r_value(call("deviance", ep.to_r(fit))), fit.deviance())
+
+
 def test_names_stay_text():
     names = ['"); stop("', "`a`\n", "größe", 3]
     in_r = ep.to_r(ep.glmnet(X.set_axis(names, axis=1), Y, lambda_=100))

@@ -107,6 +107,17 @@ def test_family_objects_keep_every_digit():
     assert ep.read_rds(CURRENT, "power").family == families.quasi(families.power(1 / 3), "mu")
 
 
+def test_r_keeps_no_labels_with_a_binomial_family_object():
+    fit, x = ep.read_rds(CURRENT, "probit"), data("x")
+    classes = fit.predict(x, 0.01, "class")
+    assert classes.tolist() == (fit.predict(x, 0.01) > 0).astype(int).tolist()
+    errors = fit.predict(x, 0.01, "response") - (data("y") > 0)
+    assessed = ep.assess_glmnet(fit, x, data("y") > 0, s=0.01)
+    assert assessed["mse"] == pytest.approx(np.mean(errors**2))
+    with pytest.raises(ValueError, match=r"the fit's classes are \[0, 1\]"):
+        ep.assess_glmnet(fit, x, data("two"))
+
+
 def test_a_family_that_we_lack_is_asked_for():
     with pytest.raises(ValueError, match=r"Mine with link log.*family="):
         ep.read_rds(CURRENT, "own").predict(data("x"), type="response")

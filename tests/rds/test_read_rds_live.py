@@ -122,3 +122,38 @@ def test_less_usual_fits(code, script, tmp_path):
     wanted = from_r_value(call("predict", fit, x))
     np.testing.assert_allclose(read.predict(x), wanted, rtol=1e-12, atol=1e-13)
     assert_same(ep.from_r(fit), read)
+
+
+@pytest.mark.parametrize(
+    ("code", "again"),
+    [
+        (
+            "cv.glmnet(x, y, weights = w, alp = 0.5, intercept = 0, foldid = folds)",
+            {"weights": "w"},
+        ),
+        ("cv.glmnet(x, y, offset = o, lambda = 10^seq(0, -2, -1), nfolds = 3)", {"offset": "o"}),
+        ("(function(...) glmnet(x, y, ...))(alpha = 0.2, type.gaussian = 'naive')", {}),
+        ("glmnet(x, y, control = list(thresh = 1e-3))", {}),
+        ("glmnet(x, y, family = quasi(variance = 'constant'), alpha = 10^-1)", {}),
+    ],
+)
+def test_exact_refits_follow_the_call(code, again, script):
+    fit, data = call(f"function(s) with(s$data, {code})", script), from_r_value(script["data"])
+    rows = {name: data[held] for name, held in {"x": "x", "y": "y", **again}.items()}
+    wanted = from_r_value(call("coef", fit, s=0.05, exact=True, **rows)).toarray().ravel()
+    np.testing.assert_allclose(ep.from_r(fit).coef(0.05, exact=True, **rows), wanted, atol=1e-10)
+    if again:
+        with pytest.raises(ValueError, match=f"pass {next(iter(again))}= again"):
+            ep.from_r(fit).coef(0.05, exact=True, x=data["x"], y=data["y"])
+
+
+@pytest.mark.parametrize("in_call", [True, False])
+def test_strata_are_asked_for_once_they_are_known(in_call, script):
+    stratified = "stratifySurv(survival::Surv(times[, 1], times[, 2]), w)"
+    fitting = f"glmnet(x, {stratified if in_call else 'y'}, 'cox', nlambda = 4)"
+    in_r = call(f"function(s) with(s$data, {{ y <- {stratified}; {fitting} }})", script)
+    data = from_r_value(script["data"])
+    fit = ep.from_r(in_r, **{} if in_call else {"strata": data["w"]})
+    with pytest.raises(ValueError, match="pass strata= again"):
+        fit.survfit(data["x"], data["times"], s=0.1)
+    assert len(fit.audit(data["x"], data["times"], strata=data["w"])) == 4

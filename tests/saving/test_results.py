@@ -13,6 +13,8 @@ import scipy.sparse as sp
 from result_examples import COUNTS, FOLDS, MAKERS, PATHS, TWO, X, Y, assert_same, example
 
 import enpath_py as ep
+from enpath_py.paths import DEFAULTS
+from enpath_py.saving.paths import _OPTIONS
 
 
 @pytest.fixture
@@ -50,7 +52,7 @@ def test_a_loaded_path_predicts_and_refits_to_the_last_bit(name, reload):
         assert_same(use(reload(fit)), use(fit))
 
 
-@pytest.mark.parametrize("name", ["gaussian", "cv_relaxed", "survfit_rows"])
+@pytest.mark.parametrize("name", ["gaussian", "cv_relaxed", "survfit_rows", "cv_alpha"])
 def test_a_loaded_result_draws_the_same_plot(name, reload):
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
@@ -61,6 +63,11 @@ def test_a_loaded_result_draws_the_same_plot(name, reload):
         return canvas.print_to_buffer()
 
     assert pixels(reload(example(name))) == pixels(example(name)) != pixels(example("binomial"))
+
+
+def test_repeats_still_share_their_path(reload):
+    first, second = reload(example("repeat_cv")).fits
+    assert first.glmnet_fit is second.glmnet_fit
 
 
 def test_a_loaded_elastic_net_needs_its_rows_to_resample(reload):
@@ -128,6 +135,19 @@ def test_options_in_other_types_and_a_screening_function(reload):
     fit = ep.glmnet(x, Y, lambda_=[0.1, 0.5], exclude=lambda x: [1], **options)
     for copy in (reload(fit), pickle.loads(pickle.dumps(fit))):
         assert_same(copy.coef(0.2, exact=True, x=x, y=Y), fit.coef(0.2, exact=True, x=x, y=Y))
+
+
+def test_every_option_that_shapes_a_fit_is_saved():
+    over_rows, in_control = {"weights", "offset", "strata"}, {"thresh", "maxit", "dfmax", "pmax"}
+    left_out = {"family", "trace_it", "n_jobs", "progress", *over_rows, *in_control}
+    assert DEFAULTS.keys() - left_out == set(_OPTIONS)
+
+
+def test_a_fit_to_dask_data(reload):
+    import dask.array as da
+
+    fit = ep.cv_glmnet(da.from_array(X.to_numpy(), chunks=(20, 4)), Y, nlambda=5, foldid=FOLDS)
+    assert_same(reload(fit), fit)
 
 
 def test_a_path_with_no_variables(reload):
