@@ -4,6 +4,8 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from ._inputs import scalars
@@ -100,14 +102,23 @@ class Work:
                     for share in shares[at + 1 if isinstance(error, Exception) else 0 :]:
                         share.cancelled = True
 
-        helpers = [threading.Thread(target=run) for _ in range(runners - 1)]
+        def assist() -> None:
+            run()
+            finished.put(None)
+
+        finished: SimpleQueue[None] = SimpleQueue()
+        helpers = [threading.Thread(target=assist) for _ in range(runners - 1)]
         try:
             for helper in helpers:
                 helper.start()
             run()
-            for helper in helpers:
-                while helper.is_alive():
-                    helper.join(0.05)  # in short waits, so that Ctrl-C gets through everywhere
+            # In short waits, so that Ctrl-C gets through everywhere. Not by `join`, which takes
+            # its thread for finished once it has been interrupted.
+            running = len(helpers)
+            while running:
+                with suppress(Empty):
+                    finished.get(timeout=0.05)
+                    running -= 1
         finally:
             for share in shares:
                 share.cancelled = True

@@ -30,22 +30,24 @@ class Case(NamedTuple):
 
 
 def draw(data, family):
-    rows = data.draw(st.integers(40, 130), "rows")
-    columns = data.draw(st.sampled_from([2, 3, 8, 17, 33, 150]), "columns")
-    seed = data.draw(st.integers(0, 10**6), "seed")
+    rows = data.draw(st.integers(40, 130), label="rows")
+    columns = data.draw(st.sampled_from([2, 3, 8, 17, 33, 150]), label="columns")
+    seed = data.draw(st.integers(0, 10**6), label="seed")
     x, y, options = problem(family, rows, columns, seed, data.draw(st.sampled_from([1, 0.4])))
     rng = np.random.default_rng(seed + 1)
     factor = rng.uniform(0.5, 2, columns)
     options |= {
-        "alpha": data.draw(st.sampled_from([1, 0.6, 0.1]), "alpha"),
-        "standardize": data.draw(st.booleans(), "standardize"),
-        "intercept": family == "cox" or data.draw(st.booleans(), "intercept"),
+        "alpha": data.draw(st.sampled_from([1, 0.6, 0.1]), label="alpha"),
+        "standardize": data.draw(st.booleans(), label="standardize"),
+        "intercept": family == "cox" or data.draw(st.booleans(), label="intercept"),
         "penalty_factor": factor / factor.mean(),
         "nlambda": 12,
         "lambda_min_ratio": 0.15,
     }
     weights = (
-        rng.integers(1, 4, rows) if data.draw(st.booleans(), "weighted") else np.ones(rows, int)
+        rng.integers(1, 4, rows)
+        if data.draw(st.booleans(), label="weighted")
+        else np.ones(rows, int)
     )
     return Case(x, y, weights, options, rng)
 
@@ -131,7 +133,7 @@ def fit_without_cycling(x, y, **options):
 @for_any_data
 def test_kkt_conditions(family, data):
     x, y, weights, options, _ = draw(data, family)
-    held = data.draw(st.sampled_from([np.array, np.asfortranarray, sp.csc_array]), "storage")
+    held = data.draw(st.sampled_from([np.array, np.asfortranarray, sp.csc_array]), label="storage")
     tight = {"thresh": 1e-22, "maxit": 10**7, "control": {"epsnr": 1e-15, "mxitnr": 1000}}
     fit = (fit_without_cycling if family == "gamma" else ep.glmnet)(
         held(x), y, weights=weights, **options, **tight

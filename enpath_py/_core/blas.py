@@ -29,6 +29,12 @@ def _controller() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
+def _let_other_threads_set_limits() -> None:
+    """threadpoolctl ignores all but the last thread to set a limit, until that leaves a `with`."""
+    with _controller().select(user_api=[]).limit():
+        pass
+
+
 class _OneThread:
     """Holds BLAS at one thread, because its bits depend on its thread count.
 
@@ -49,6 +55,7 @@ class _OneThread:
         with self._lock:
             if self._holders == 0:
                 self._limit = _controller().limit(limits=1)
+                _let_other_threads_set_limits()
             self._holders += 1
 
     def __exit__(self, *exception: object) -> None:
@@ -56,6 +63,7 @@ class _OneThread:
             self._holders -= 1
             if self._holders == 0:
                 self._limit.restore_original_limits()
+                _let_other_threads_set_limits()
 
 
 one_blas_thread = _OneThread()

@@ -55,10 +55,14 @@ def _with_named_columns(x: Any, name: str) -> tuple[Any, Any]:
     if isinstance(x, np.ndarray) and x.dtype.names and x.ndim == 1:
         import pandas as pd
 
-        return pd.DataFrame(
-            {label: to_floats(x[label], column_of(label, name)) for label in x.dtype.names}
-        ), None
+        columns = {label: to_floats(x[label], column_of(label, name)) for label in x.dtype.names}
+        return pd.DataFrame(columns), None
     return as_pandas(x), pandas_index(x)
+
+
+def _require_countable(x: Any, name: str) -> None:
+    if max(getattr(x, "shape", ()), default=0) > MOST_ROWS_OR_COLUMNS:
+        raise ValueError(f"{name} may have at most {MOST_ROWS_OR_COLUMNS:,} rows or columns")
 
 
 def read_matrix(x: Any, name: str = "x") -> Matrix:
@@ -69,8 +73,7 @@ def read_matrix(x: Any, name: str = "x") -> Matrix:
         if is_pandas(x, "DataFrame"):
             names = tuple(x.columns.tolist())
             x = stack_sparse_columns(x, name)
-    if max(getattr(x, "shape", ()), default=0) > MOST_ROWS_OR_COLUMNS:
-        raise ValueError(f"{name} may have at most {MOST_ROWS_OR_COLUMNS:,} rows or columns")
+    _require_countable(x, name)
     values = canonical(x, name) if is_sparse(x) and x.ndim == 2 else to_floats(x, name)
     if values.ndim != 2:
         raise ValueError(
@@ -92,6 +95,7 @@ def read_new_matrix(
 ) -> Matrix:
     """Rows to predict for, with the columns of the fit. A flat `x` is a single row."""
     x, index = _with_named_columns(x, name)
+    _require_countable(x, name)
     if is_pandas(x, "Series"):
         x, index = _series_as_table(x, names, width, name)
     if is_pandas(x, "DataFrame"):
