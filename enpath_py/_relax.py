@@ -41,13 +41,10 @@ def read_gamma(gamma: Any) -> Floats:
 
 
 def fit_unpenalised(
-    problem: Problem, design: Design, work: Work, along_path: bool, sharing_fits: int = 1
+    problem: Problem, design: Design, work: Work, approach: Any = (), sharing_fits: int = 1
 ) -> Path:
-    """The ordinary solver at lambda 0, as the last point of the result."""
-    lambda_ = np.zeros(1)
-    if along_path:
-        automatic = replace(problem.options, lambda_=None, nlambda=problem.given["nlambda"])
-        lambda_ = np.append(replace(problem, options=automatic).fit(design, work).lambda_, 0)
+    """The ordinary solver at lambda 0, as the last point after the penalties `approach`."""
+    lambda_ = np.append(approach, 0.0)
     problem = replace(
         problem, options=replace(problem.options, lambda_=lambda_, nlambda=len(lambda_))
     )
@@ -71,8 +68,9 @@ def refit(problem: Problem, design: Design, path: Path, how: Relaxation, work: W
         excluded: Bools = np.ones(problem.x.shape[1], dtype=bool)
         excluded[models.columns[selected[points[members[0]]]]] = False
         narrowed = replace(problem, options=replace(problem.options, excluded=excluded))
+        approach = path.lambda_ if how.along_path else ()
         try:
-            return fit_unpenalised(narrowed, design, share, how.along_path, len(places))
+            return fit_unpenalised(narrowed, design, share, approach, len(places))
         except EmptyModelError:
             if problem.likelihood.keeps_unfinished:
                 raise

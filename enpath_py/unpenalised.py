@@ -44,7 +44,8 @@ def big_glm(
     problem = Problem.read(x, y, given).with_exclusions(None)
     with Work(given["n_jobs"], wants_progress(given)) as work:
         design = problem.open_design(work)
-        fitted = fit_unpenalised(problem, design, work, scalars.flag(path, "path"))
+        approach = problem.fit(design, work).lambda_ if scalars.flag(path, "path") else ()
+        fitted = fit_unpenalised(problem, design, work, approach)
     last = np.array([len(fitted.lambda_) - 1])
     fitted = replace(
         fitted,
