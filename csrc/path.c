@@ -15,6 +15,7 @@ typedef struct {
     const schedule *schedule;
     point *points;
     int32_t count;
+    arena large_points; /* freed as the result is written, so that a path is never held twice */
     double lambda; /* being solved */
     enp_path *result;
 } path;
@@ -30,13 +31,18 @@ static const schedule *schedule_for(enp_family family) {
     }
 }
 
+static bool is_large(int64_t channels, int32_t active_count) {
+    return channels * (active_count + 1) * (int64_t)sizeof(double) >= ARENA_OWN_BLOCK;
+}
+
 /* Keeps the current coefficients, in the caller's units. */
 static void store_point(path *self) {
     fit *fit = &self->fit;
     const enp_design *design = fit->design;
     const int32_t count = fit->coords.active_count, channels = fit->problem->channels;
+    arena *memory = is_large(channels, count) ? &self->large_points : &fit->ctx.memory;
     point new_point = {self->lambda * fit->lambda_unit, self->schedule->deviance_ratio(fit), count, 0,
-                       UNCLEARED(&fit->ctx, double, channels * ((int64_t)count + 1))};
+                       UNCLEARED_IN(&fit->ctx, memory, double, channels * ((int64_t)count + 1))};
     for (int32_t k = 0; k < channels; k++)
         new_point.values[k * ((int64_t)count + 1)] = fit->origin[k] + fit->unit[k] * fit->intercept[k];
     for (int32_t at = 0; at < count; at++) {
@@ -141,7 +147,7 @@ static void write_result(void *argument) {
         result->columns[at] = j;
         order[at++] = position[j];
     }
-    for (int64_t m = 0; m < points; m++) {
+    for (int64_t m = points - 1; m >= 0; m--) {
         const point *from = &self->points[m];
         result->lambda[m] = fit->settings->lambda ? fit->settings->lambda[m] : from->lambda;
         result->deviance_ratio[m] = from->deviance_ratio;
@@ -155,6 +161,7 @@ static void write_result(void *argument) {
                 to[at] = values[entered * order[at]] * entered + 0.0;
             }
         }
+        if (is_large(channels, from->active_count)) arena_release_last(&self->large_points);
     }
 }
 
@@ -165,6 +172,7 @@ enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_set
     path self = {
         .fit = {.design = design, .problem = problem, .settings = settings},
         .schedule = schedule_for(problem->family),
+        .large_points = {.allocator = runtime->allocator},
         .result = result,
     };
     context *ctx = &self.fit.ctx;
@@ -186,6 +194,7 @@ enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_set
         later = context_run(ctx, keep_unfinished, &self);
     if (later == ENP_OK && returns_points(status) && self.count)
         later = context_run(ctx, write_result, &self);
+    arena_release(&self.large_points);
     context_close(ctx);
     return later == ENP_OK ? status : later;
 }

@@ -4,7 +4,7 @@
 
 #include "support/platform.h"
 
-enum { SHARED_BLOCK_BYTES = 32 << 10 };
+enum { SHARED_BLOCK_BYTES = 4 * ARENA_OWN_BLOCK };
 
 void *allocate_block(const enp_allocator *allocator, size_t bytes) {
     void *block = allocator->allocate ? allocator->allocate(bytes) : malloc(bytes);
@@ -30,7 +30,7 @@ void *arena_take(arena *self, size_t bytes) {
     return add_block(self, bytes);
 #endif
     bytes = (bytes / CACHE_LINE + 1) * CACHE_LINE;
-    if (bytes > SHARED_BLOCK_BYTES / 4) return add_block(self, bytes);
+    if (bytes > ARENA_OWN_BLOCK) return add_block(self, bytes);
     if (bytes > self->spare_bytes) {
         char *block = add_block(self, SHARED_BLOCK_BYTES);
         if (!block) return NULL;
@@ -42,11 +42,13 @@ void *arena_take(arena *self, size_t bytes) {
     return self->spare - bytes;
 }
 
+void arena_release_last(arena *self) {
+    void *block = self->last_block;
+    self->last_block = *(void **)block;
+    enp_release(&self->allocator, block);
+}
+
 void arena_release(arena *self) {
     arena owner = *self; /* the arena may live in one of its own blocks */
-    while (owner.last_block) {
-        void *block = owner.last_block;
-        owner.last_block = *(void **)block;
-        enp_release(&owner.allocator, block);
-    }
+    while (owner.last_block) arena_release_last(&owner);
 }

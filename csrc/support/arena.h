@@ -4,6 +4,8 @@
 
 #include "enpath.h"
 
+enum { ARENA_OWN_BLOCK = 8 << 10 }; /* smaller requests share a block */
+
 typedef struct {
     enp_allocator allocator;
     void *last_block;
@@ -16,6 +18,9 @@ void *allocate_block(const enp_allocator *allocator, size_t bytes);
 
 /* Aligned to a cache line and not cleared. NULL on failure. */
 void *arena_take(arena *self, size_t bytes);
+
+/* Frees the newest block, in an arena whose every request was for ARENA_OWN_BLOCK bytes or more. */
+void arena_release_last(arena *self);
 
 void arena_release(arena *self);
 

@@ -9,7 +9,7 @@ from .._path import Models
 from .._threads import Work
 from .._types import Floats, Ints
 from ._native import ffi, lib
-from .runtime import Call
+from .runtime import Call, aligned
 
 _CENTRING = {"no": lib.ENP_UNCENTRED, "yes": lib.ENP_CENTRED, "once": lib.ENP_CENTRED_ONCE}
 _DATA, _MATRIX, _MODELS, _HANDLE, _DOUBLES = map(
@@ -18,7 +18,7 @@ _DATA, _MATRIX, _MODELS, _HANDLE, _DOUBLES = map(
 
 
 def _describe(x: Matrix, call: Call) -> tuple[Any, ...]:
-    values = call.hold(x.values)
+    values = call.hold(x.values if x.is_sparse else aligned(x.values))
     if x.is_sparse:
         starts, rows = call.pointer(values.indptr, np.int64), call.pointer(values.indices, np.int32)
         return (*values.shape, call.pointer(values.data), 0, 0, starts, rows)

@@ -32,6 +32,11 @@ _ELEMENTS = {
 }
 
 
+def aligned(array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
+    """An array that was unpickled in place, as Dask does it, can start at any byte."""
+    return array if array.flags.aligned else array.copy("K")
+
+
 class Call:
     """Keeps alive what the core points at, and carries errors out of callbacks."""
 
@@ -70,7 +75,7 @@ class Call:
         """To `array` in C order, valid while this object lives. None gives NULL."""
         if array is None:
             return ffi.NULL
-        array = np.ascontiguousarray(array, dtype)
+        array = aligned(np.ascontiguousarray(array, dtype))
         return self.hold(ffi.from_buffer(_ELEMENTS[array.dtype], array))
 
     def check(self, status: int) -> None:

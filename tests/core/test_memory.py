@@ -109,6 +109,12 @@ def test_each_allocation_of_a_relaxed_fit_can_fail(heap, family):
     fail_each_allocation(heap, lambda: ep.glmnet(x, y, **options).predict(x, gamma=0))
 
 
+@pytest.mark.parametrize("family", ["gaussian", "multinomial"])
+def test_each_allocation_of_a_path_of_large_models_can_fail(heap, family):
+    x, y, options = short_problem(family, np.array, (36, 2100))
+    fail_each_allocation(heap, lambda: ep.glmnet(x, y, **options, alpha=0).predict(x))
+
+
 @pytest.mark.parametrize("kernels", runtime.KERNEL_SETS)
 def test_each_allocation_of_a_threaded_fit_can_fail(heap, monkeypatch, kernels):
     monkeypatch.setattr(runtime, "kernels", kernels)
@@ -125,6 +131,14 @@ def test_errors_and_short_paths_leak_nothing(heap, family, storage):
         with suppress(ValueError):
             ep.cv_glmnet(storage(values), y, **options, **more, nfolds=3, seed=1, n_jobs=2)
         assert not heap.blocks
+
+
+def test_the_core_is_never_given_an_unaligned_array():
+    unaligned = np.frombuffer(bytes(1) + np.arange(6.0).tobytes(), offset=1)
+    with runtime.Call(Work()) as call:
+        pointer = call.pointer(unaligned)
+        assert int(ffi.cast("uintptr_t", pointer)) % 8 == 0
+        assert list(pointer) == list(range(6))
 
 
 def test_an_interrupt_leaks_nothing(heap, monkeypatch):
