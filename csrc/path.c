@@ -8,6 +8,7 @@ typedef struct {
     double lambda, deviance_ratio;
     int32_t active_count, df;
     double *values; /* for each channel, the intercept and then the active coefficients */
+    int32_t first_channel_df;
 } point;
 
 typedef struct {
@@ -42,7 +43,7 @@ static void store_point(path *self) {
     const int32_t count = fit->coords.active_count, channels = fit->problem->channels;
     arena *memory = is_large(channels, count) ? &self->large_points : &fit->ctx.memory;
     point new_point = {self->lambda * fit->lambda_unit, self->schedule->deviance_ratio(fit), count, 0,
-                       UNCLEARED_IN(&fit->ctx, memory, double, channels * ((int64_t)count + 1))};
+                       UNCLEARED_IN(&fit->ctx, memory, double, channels * ((int64_t)count + 1)), 0};
     for (int32_t k = 0; k < channels; k++)
         new_point.values[k * ((int64_t)count + 1)] = fit->origin[k] + fit->unit[k] * fit->intercept[k];
     for (int32_t at = 0; at < count; at++) {
@@ -59,6 +60,7 @@ static void store_point(path *self) {
             nonzero |= value != 0;
         }
         new_point.df += nonzero;
+        new_point.first_channel_df += new_point.values[1 + at] != 0;
     }
     if (!isfinite(new_point.deviance_ratio + new_point.values[0])) fail(&fit->ctx, ENP_DIVERGED);
     self->points[self->count++] = new_point;
@@ -82,8 +84,10 @@ static bool should_stop(const path *self) {
     const enp_settings *settings = self->fit.settings;
     const int32_t least = MAX(1, MIN(settings->mnlam, settings->nlambda));
     const point *last = &self->points[self->count - 1];
+    /* For groups glmnet counts the first channel, which has fewer variables if a limit is 0. */
+    const int32_t df = self->fit.coords.channels > 1 ? last->first_channel_df : last->df;
     return self->count >= least &&
-           (last->df > settings->dfmax || last->deviance_ratio > settings->devmax ||
+           (df > settings->dfmax || last->deviance_ratio > settings->devmax ||
             self->fit.collapsed || last_gain(self, least) < settings->min_gain);
 }
 

@@ -1,6 +1,7 @@
 """One case, here and in a live R."""
 
 import warnings
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,13 @@ from observations import mismatches, observe, observe_r
 from optimality import Objective
 
 from enpath_py.bridge.arguments import RCall, RError
-from enpath_py.bridge.comparison import scores_a_short_path
-from enpath_py.bridge.fields import TOLERANCE, Fields, r_fields
+from enpath_py.bridge.comparison import has_empty_refit, scores_a_short_path
+from enpath_py.bridge.fields import TOLERANCE, Fields, r_fields, unshuffled
 
 OUTCOMES = ("matched", "excused", "deliberate", "both refuse", "R fails", "failed")
 _MOST_SHUFFLES = 60
 _SPREADS = 10  # an excused result may be this many times as far from R as R is from itself
+_REFITTED = ("relaxed", "unpenalised", "blended", "printed", "cv_")
 _SCORED = ("cv", "lambda_", "fit_preval", "relaxed cv", "relaxed lambda_", "relaxed gamma", "nzero")
 
 
@@ -41,28 +43,50 @@ def _judge(case: Case, r_call: RCall) -> Outcome:
         ours, refusal = {}, str(error)
     try:
         result = r_call.run()
+        theirs = r_fields(result.value) if refusal else observe_r(case, r_call, result.value)
     except RError as error:
-        return Outcome("both refuse" if refusal else "R fails", str(error).split(": ", 1)[1][:50])
+        return Outcome("both refuse" if refusal else "R fails", str(error).split(": ")[-1][:50])
     if refusal:
-        empty = any("empty model" in text for text in result.warnings)
-        if empty or not np.isfinite(r_fields(result.value)["lambda"]).all():
+        empty = any("for 1th lambda" in text or "empty model" in text for text in result.warnings)
+        if empty or not np.isfinite(theirs["lambda"]).all():
             return Outcome("deliberate", "an error, for R's empty model or NaN lambda")
         return Outcome("failed", "only we refuse", refusal)
 
-    try:
-        theirs = observe_r(case, r_call, result.value)
-    except RError as error:
-        return Outcome("R fails", "in a query", str(error))
     found = mismatches(case, ours, theirs)
     if not found:
         return Outcome("matched")
-    only_scores = all(name.startswith(_SCORED) for name in found)
-    if only_scores and scores_a_short_path(theirs, case.arguments, result.warnings):
-        return Outcome("deliberate", "R cross-validates with a first lambda of 1e36")
+    reasons = _deliberate(case, theirs, result.warnings, set(found))
+    theirs = {name: field for name, field in theirs.items() if name not in reasons}
+    if not (found := {name: each for name, each in found.items() if name not in reasons}):
+        return Outcome("deliberate", next(iter(reasons.values())))
     detail = ", ".join(f"{name} {each.relative:.0e}" for name, each in found.items())
-    kind = "cross-validation" if only_scores else next(iter(found))
     lacking = _unexcused(case, r_call, ours, theirs, set(found))
-    return Outcome("failed" if lacking else "excused", kind, f"{detail}; {lacking}")
+    return Outcome("failed" if lacking else "excused", _kind(found), f"{detail}; {lacking}")
+
+
+def _kind(names: Collection[str]) -> str:
+    if all(name.startswith(_SCORED) for name in names):
+        return "cross-validation"
+    if "points" in names or "npasses" in names:
+        return "path length or passes"
+    return "exact=True" if "exact" in names and "beta" not in names else "digits"
+
+
+def _deliberate(case: Case, theirs: Fields, warned: list[str], found: set[str]) -> dict[str, str]:
+    """The mismatched fields that docs/differences.md accounts for, each with the reason."""
+    reasons = {}
+    if scores_a_short_path(theirs, case.arguments, warned):
+        scored = (name for name in found if name.startswith(_SCORED))
+        reasons |= dict.fromkeys(scored, "R cross-validates with a first lambda of 1e36")
+    if has_empty_refit(case.arguments, warned):
+        refitted = (name for name in found if name.startswith(_REFITTED))
+        reasons |= dict.fromkeys(refitted, "the last iterate, for R's empty model as a refit")
+    if found == {"exact"}:
+        result = case.fit()
+        (result.glmnet_fit if case.cv else result).lambda_[0] = theirs["lambda"][0, 0]
+        if not mismatches(case, observe(case, result), theirs):
+            reasons["exact"] = "exact=True matches from R's rounding of lambda max"
+    return reasons
 
 
 def _unexcused(case: Case, r_call: RCall, ours: Fields, theirs: Fields, found: set[str]) -> str:
@@ -71,12 +95,12 @@ def _unexcused(case: Case, r_call: RCall, ours: Fields, theirs: Fields, found: s
     gaps = _gaps(objective, ours, theirs)
     spread, moved = np.zeros(len(gaps)), set()
     for seed in range(_MOST_SHUFFLES):
-        shuffled = r_call.shuffled(seed)
+        order = np.random.RandomState(seed).permutation(case.x.shape[0])
+        shuffled = r_call.reordered(order)
         try:
-            again = observe_r(case, shuffled, shuffled.run().value)
+            again = unshuffled(observe_r(case, shuffled, shuffled.run().value), order)
         except RError:
             continue
-        again.pop("fit_preval", None)  # its rows have moved
         moved |= mismatches(case, again, theirs).keys()
         spread = np.maximum(spread, _gaps(objective, again, theirs))
         if moved & found and (gaps <= np.maximum(_SPREADS * spread, TOLERANCE)).all():

@@ -124,6 +124,19 @@ class TestPutRight:
         padded = ep.glmnet(np.c_[X[:, 0], np.zeros(80)], Y)
         close(beta(ep.glmnet(X[:, :1], Y)), beta(padded)[:1])
 
+    def test_given_lambdas_go_on_after_the_probabilities_collapse(self):
+        x, lambda_ = np.random.RandomState(3).randn(60, 5), 10.0 ** -np.arange(1, 9)
+        x[:, 0] += 3 * np.sign(x[:, 0])
+        fit = ep.glmnet(x, x[:, 0] > 0, "binomial", lambda_=lambda_, control={"pmin": 1e-3})
+        assert (len(fit.lambda_), fit.jerr) == (8, 0)
+        assert fit.npasses < 1000
+
+    def test_a_refit_that_runs_out_of_passes_keeps_its_last_iterate(self):
+        x = X + 5 * X[:, :1]
+        with pytest.warns(ep.ConvergenceWarning, match="last iterate"):
+            fit = ep.glmnet(x, Y, lambda_=0.2, maxit=180, relax=True)
+        assert fit.relaxed.dev_ratio[0] > fit.dev_ratio[0]
+
     def test_a_stalled_path_goes_on_when_fdev_is_zero(self):
         fit = ep.glmnet(X, Y, lower_limits=[0, -0.1, 0, 0, 0], upper_limits=[0.1, 0, 0, 0, 0])
         assert len(fit.lambda_) == 100

@@ -63,12 +63,21 @@ def summarise(scores: Sequence[Score]) -> tuple[Floats, Floats]:
     missing = np.isnan(means)
     weights, means = np.where(missing, 0, weights), np.where(missing, 0, means)
     with np.errstate(all="ignore"):
+        means = _without_noise(means)
         total = weights.sum(axis=0)
         cvm = _exact_sum(weights * means) / total
         unit = _unit(cvm)
         squares = (weights * ((means - cvm) / unit) ** 2).sum(axis=0)
         squares += sum((each.spread / unit) ** 2 for each in scores)
         return cvm, unit * np.sqrt(squares / total / (sum(each.count for each in scores) - 1))
+
+
+def _without_noise(means: Floats) -> Floats:
+    """Neighbours that every fold scores alike but for rounding, as null models are, tie in R."""
+    is_new = ~(np.abs(means[:, 1:] - means[:, :-1]) <= 2e-15 * np.abs(means[:, 1:])).all(axis=0)
+    if is_new.all():
+        return means
+    return means[:, np.maximum.accumulate(np.arange(means.shape[1]) * np.r_[True, is_new])]
 
 
 def _exact_sum(terms: Floats) -> Floats:

@@ -94,10 +94,9 @@ class RCall:
             options["control"], control = control, {}
         return cls("cv.glmnet" if cv else "glmnet", over_rows, options, control)
 
-    def shuffled(self, seed: int) -> "RCall":
+    def reordered(self, order: Ints) -> "RCall":
         """The same problem, with its rows in another order."""
-        order = np.random.default_rng(seed).permutation(call("nrow", self.over_rows["x"])[0]) + 1
-        taken = {name: call(_TAKE_ROWS, value, order) for name, value in self.over_rows.items()}
+        taken = {name: call(_TAKE_ROWS, value, order + 1) for name, value in self.over_rows.items()}
         return replace(self, over_rows=taken)
 
     def run(self) -> RResult:

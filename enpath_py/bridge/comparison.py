@@ -21,7 +21,7 @@ from ..cv_fit import CvFit
 from ..fit import GlmnetFit
 from ..paths import glmnet
 from .arguments import RCall, RError
-from .fields import TOLERANCE, Difference, Fields, differences, our_fields, r_fields
+from .fields import TOLERANCE, Difference, Fields, differences, our_fields, r_fields, unshuffled
 from .session import glmnet_version
 from .values import call
 
@@ -165,6 +165,8 @@ def compare(x: Any, y: Any, cv: bool = False, **arguments: Any) -> Comparison:
     same = all(each.agrees for each in found.values())
     if not same and scores_a_short_path(theirs, arguments, result.warnings):
         notes.append("A path has under 3 points, so R scored it with a first lambda of about 1e36.")
+    if not same and has_empty_refit(arguments, result.warnings):
+        notes.append("A relaxed refit did not converge. R uses zeros, and we its last iterate.")
     return Comparison(
         "same" if same else "unstable" if _r_is_unstable(r_call, theirs, matrix) else "different",
         found,
@@ -205,6 +207,11 @@ def scores_a_short_path(theirs: Fields, arguments: Mapping[str, Any], warned: li
     return "cvm" in theirs and _starts_at_big(arguments) and is_short
 
 
+def has_empty_refit(arguments: Mapping[str, Any], warned: list[str]) -> bool:
+    is_relaxed = bool(arguments.get("relax")) and arguments.get("family") != "cox"
+    return is_relaxed and any("empty model" in text for text in warned)
+
+
 def _starts_at_big(arguments: Mapping[str, Any]) -> bool:
     return arguments.get("lambda_") is None and isinstance(arguments.get("family", ""), str)
 
@@ -212,11 +219,11 @@ def _starts_at_big(arguments: Mapping[str, Any]) -> bool:
 def _r_is_unstable(r_call: RCall, theirs: Fields, x: Any) -> bool:
     """Whether R's result changes, beyond the tolerance, with the order of the rows."""
     for seed in range(_SHUFFLES):
+        order = np.random.default_rng(seed).permutation(x.shape[0])
         try:
-            again = r_fields(r_call.shuffled(seed).run().value)
+            again = unshuffled(r_fields(r_call.reordered(order).run().value), order)
         except RError:
             return True
-        again.pop("fit_preval", None)  # its rows have moved
         if not all(each.agrees for each in differences(again, theirs, x).values()):
             return True
     return False

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
+from .._types import Ints
 from ..cv_fit import CvFit
 from ..fit import GlmnetFit
 from .values import from_r_value
@@ -105,6 +106,14 @@ def _models(a0: Any, beta: Any, dev_ratio: Any, prefix: str = "") -> Fields:
 
 def _stacked(values: Any) -> Any:
     return np.reshape(values, (-1, np.shape(values)[-1]))
+
+
+def unshuffled(fields: Fields, order: Ints) -> Fields:
+    """The fields of a fit to the rows in `order`, as they would be for the rows as given."""
+    if (kept := fields.get("fit_preval")) is None:
+        return fields
+    by_row = kept.reshape(len(order), -1)
+    return fields | {"fit_preval": by_row[np.argsort(order)].reshape(kept.shape)}
 
 
 def difference(ours: Any, theirs: Any, least_scale: float = 0.0) -> Difference:

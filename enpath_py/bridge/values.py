@@ -77,11 +77,11 @@ def from_r_value(value: Any) -> Any:
         return None
     if value.typeof in (r.RTYPES.LANGSXP, r.RTYPES.SYMSXP):
         return value  # R would evaluate it if it were passed to any function
-    if call("inherits", value, "Matrix")[0]:
+    if value.typeof == r.RTYPES.S4SXP and call("inherits", value, "Matrix")[0]:
         general = call("function(m) as(as(m, 'CsparseMatrix'), 'generalMatrix')", value)
         x, i, p, shape = (from_r_value(general.do_slot(slot)) for slot in ("x", "i", "p", "Dim"))
         return sp.csc_array((x, i, p), shape=tuple(shape))
-    if call("is.factor", value)[0]:
+    if value.typeof == r.RTYPES.INTSXP and call("is.factor", value)[0]:
         codes = np.maximum(np.array(value.memoryview()), 0) - 1
         return pd.Categorical.from_codes(codes, from_r_value(call("levels", value)))
     if value.typeof == r.RTYPES.VECSXP:
@@ -102,7 +102,7 @@ def _numbers(value: Any) -> np.ndarray:
     types = rinterface().RTYPES
     if len(value) == 0:
         return np.empty(0, dtype=float if value.typeof == types.REALSXP else int)
-    flat = np.array(call("as.double", call("unclass", value)).memoryview())
+    flat = np.array(call("function(v) as.double(unclass(v))", value).memoryview())
     if value.typeof == types.REALSXP or np.isnan(flat).any():
         return flat
     return flat.astype(bool if value.typeof == types.LGLSXP else int)

@@ -43,12 +43,13 @@ def mix(seed: int) -> Case:
         arguments["strata"] = dice.randint(3, size=n)
     if dice.chance(0.08) and 3 * p < n:
         arguments["relax"] = True
-        arguments.setdefault("maxit", 3000)  # many refits that never converge take R minutes
     if dice.chance(0.3):
         arguments |= _cross_validation(dice, name, n)
-    if name in ("object", "multinomial") or "relax" in arguments:  # these are slow in R
-        arguments.setdefault("nlambda", 25)
-    may_be_cut = arguments.keys() & {"pmax", "maxit"}  # so that a refit can be left with no model
+    may_be_cut = arguments.keys() & {"dfmax", "pmax", "maxit"}  # a refit could then have no model
+    # R is slow on these, and takes minutes over a fit that never converges.
+    if name in ("object", "multinomial", "cox") or "relax" in arguments:
+        arguments.setdefault("nlambda", 10 if name == "object" else 20)
+        arguments.setdefault("maxit", 1000 if "relax" in arguments else 5000)
     return Case(x, y, arguments, exact=dice.chance(0.15) and not may_be_cut)
 
 

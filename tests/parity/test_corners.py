@@ -40,6 +40,12 @@ CORNERS = {
     "as many rows as columns": (X[:5], Y[:5], "gaussian", {}),
     "500 columns": (random.randn(60, 500), Y, "gaussian", {"nlambda": 10}),
     "dfmax of 0": (X, Y, "gaussian", {"dfmax": 0}),
+    "dfmax on groups held at 0": (
+        X,
+        np.c_[-Y, Y],
+        "mgaussian",
+        {"dfmax": 1, "lower_limits": 0, "control": {"mnlam": 2}},
+    ),
     "one lambda": (X, Y, "gaussian", {"lambda_": [0.1]}),
     "repeated lambdas": (X, Y, "gaussian", {"lambda_": [0.5, 0.2, 0.2, 0.2, 0.05, 0.05, 0.01]}),
     "repeated lambdas in cv": (
