@@ -32,8 +32,8 @@ static const schedule *schedule_for(enp_family family) {
     }
 }
 
-static bool is_large(int64_t channels, int32_t active_count) {
-    return channels * (active_count + 1) * (int64_t)sizeof(double) >= ARENA_OWN_BLOCK;
+static size_t point_bytes(int64_t channels, int32_t active_count) {
+    return (size_t)(channels * (active_count + 1)) * sizeof(double);
 }
 
 /* Keeps the current coefficients, in the caller's units. */
@@ -41,7 +41,8 @@ static void store_point(path *self) {
     fit *fit = &self->fit;
     const enp_design *design = fit->design;
     const int32_t count = fit->coords.active_count, channels = fit->problem->channels;
-    arena *memory = is_large(channels, count) ? &self->large_points : &fit->ctx.memory;
+    arena *memory =
+        point_bytes(channels, count) >= ARENA_OWN_BLOCK ? &self->large_points : &fit->ctx.memory;
     point new_point = {self->lambda * fit->lambda_unit, self->schedule->deviance_ratio(fit), count, 0,
                        UNCLEARED_IN(&fit->ctx, memory, double, channels * ((int64_t)count + 1)), 0};
     for (int32_t k = 0; k < channels; k++)
@@ -165,7 +166,10 @@ static void write_result(void *argument) {
                 to[at] = values[entered * order[at]] * entered + 0.0;
             }
         }
-        if (is_large(channels, from->active_count)) arena_release_last(&self->large_points);
+        const size_t bytes = point_bytes(channels, from->active_count);
+        if (bytes < ARENA_OWN_BLOCK) continue;
+        discard_pages(from->values, bytes);
+        arena_release_last(&self->large_points);
     }
 }
 

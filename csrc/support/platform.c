@@ -89,3 +89,14 @@ void prefer_large_pages(void *block, size_t bytes) {
     (void)block, (void)bytes;
 #endif
 }
+
+void discard_pages(void *block, size_t bytes) {
+#ifdef MADV_DONTNEED
+    const uintptr_t unit = (uintptr_t)128 << 10; /* whole pages, and enough to be worth a call */
+    uintptr_t first = ((uintptr_t)block + unit - 1) & ~(unit - 1);
+    uintptr_t last = ((uintptr_t)block + bytes) & ~(unit - 1);
+    if (first < last) madvise((void *)first, last - first, MADV_DONTNEED);
+#else
+    (void)block, (void)bytes;
+#endif
+}

@@ -56,4 +56,7 @@ double seconds_now(void);
 /* Page faults on a fresh block cost as much as a pass over it, unless the pages are large. */
 void prefer_large_pages(void *block, size_t bytes);
 
+/* Gives back memory whose contents are no longer needed, which `free` alone may not do. */
+void discard_pages(void *block, size_t bytes);
+
 #endif
