@@ -9,8 +9,9 @@ from cases import Case
 from observations import mismatches, observe, observe_r
 from optimality import Objective
 
+import enpath_py as ep
 from enpath_py.bridge.arguments import RCall, RError
-from enpath_py.bridge.comparison import has_empty_refit, scores_a_short_path
+from enpath_py.bridge.comparison import fails_at_first_lambda, has_empty_refit, scores_a_short_path
 from enpath_py.bridge.fields import TOLERANCE, Fields, r_fields, unshuffled
 
 OUTCOMES = ("matched", "excused", "deliberate", "both refuse", "R fails", "failed")
@@ -47,8 +48,7 @@ def _judge(case: Case, r_call: RCall) -> Outcome:
     except RError as error:
         return Outcome("both refuse" if refusal else "R fails", str(error).split(": ")[-1][:50])
     if refusal:
-        empty = any("for 1th lambda" in text or "empty model" in text for text in result.warnings)
-        if empty or not np.isfinite(theirs["lambda"]).all():
+        if fails_at_first_lambda(result.warnings) or not np.isfinite(theirs["lambda"]).all():
             return Outcome("deliberate", "an error, for R's empty model or NaN lambda")
         return Outcome("failed", "only we refuse", refusal)
 
@@ -75,8 +75,10 @@ def _kind(names: Collection[str]) -> str:
 def _deliberate(case: Case, theirs: Fields, warned: list[str], found: set[str]) -> dict[str, str]:
     """The mismatched fields that docs/differences.md accounts for, each with the reason."""
     reasons = {}
+    scored = [name for name in found if name.startswith(_SCORED)]
+    if _has_weighted_fold_without_pairs(case):
+        reasons |= dict.fromkeys(scored, "R's C on a fold with no pairs is a rounding error")
     if scores_a_short_path(theirs, case.arguments, warned):
-        scored = (name for name in found if name.startswith(_SCORED))
         reasons |= dict.fromkeys(scored, "R cross-validates with a first lambda of 1e36")
     if has_empty_refit(case.arguments, warned):
         refitted = (name for name in found if name.startswith(_REFITTED))
@@ -87,6 +89,14 @@ def _deliberate(case: Case, theirs: Fields, warned: list[str], found: set[str]) 
         if not mismatches(case, observe(case, result), theirs):
             reasons["exact"] = "exact=True matches from R's rounding of lambda max"
     return reasons
+
+
+def _has_weighted_fold_without_pairs(case: Case) -> bool:
+    get = case.arguments.get
+    if get("type_measure") != "C" or get("weights") is None:
+        return False
+    folds = (get("foldid") == label for label in np.unique(get("foldid")))
+    return any(np.isnan(ep.c_index(np.zeros(rows.sum()), case.y[rows])) for rows in folds)
 
 
 def _unexcused(case: Case, r_call: RCall, ours: Fields, theirs: Fields, found: set[str]) -> str:

@@ -120,6 +120,10 @@ class TestPutRight:
         y = np.c_[np.exp(-Y / 3), np.arange(80) % 5 > 0]
         close(beta(ep.glmnet(X + 2000, y, "cox")), beta(ep.glmnet(X, y, "cox")))
 
+    def test_c_without_a_comparable_pair_has_no_value(self):
+        y = [[21, 26, 0], [3, 14, 1], [18, 35, 1]]
+        assert np.isnan(ep.c_index([1, 2, 3], y, weights=[1.00759, 0.614539, 1.503853]))
+
     def test_one_column(self):
         padded = ep.glmnet(np.c_[X[:, 0], np.zeros(80)], Y)
         close(beta(ep.glmnet(X[:, :1], Y)), beta(padded)[:1])

@@ -166,7 +166,7 @@ def compare(x: Any, y: Any, cv: bool = False, **arguments: Any) -> Comparison:
     if not same and scores_a_short_path(theirs, arguments, result.warnings):
         notes.append("A path has under 3 points, so R scored it with a first lambda of about 1e36.")
     if not same and has_empty_refit(arguments, result.warnings):
-        notes.append("A relaxed refit did not converge. R uses zeros, and we its last iterate.")
+        notes.append("A relaxed refit did not converge. We keep its last iterate; R does not.")
     return Comparison(
         "same" if same else "unstable" if _r_is_unstable(r_call, theirs, matrix) else "different",
         found,
@@ -209,7 +209,11 @@ def scores_a_short_path(theirs: Fields, arguments: Mapping[str, Any], warned: li
 
 def has_empty_refit(arguments: Mapping[str, Any], warned: list[str]) -> bool:
     is_relaxed = bool(arguments.get("relax")) and arguments.get("family") != "cox"
-    return is_relaxed and any("empty model" in text for text in warned)
+    return is_relaxed and fails_at_first_lambda(warned)
+
+
+def fails_at_first_lambda(warned: list[str]) -> bool:
+    return any("for 1th lambda" in text or "empty model" in text for text in warned)
 
 
 def _starts_at_big(arguments: Mapping[str, Any]) -> bool:
