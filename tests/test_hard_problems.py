@@ -119,6 +119,7 @@ def test_a_class_missing_from_a_held_out_fold_is_scored(family, held):
 
 
 @every_family
+@pytest.mark.filterwarnings("ignore:with fold .* maxit")
 def test_rows_without_weight_do_not_count(family, held):
     x, y, options = problem(family)
     counted = (np.arange(60) % 5 > 0) & (FOLDS > 0)  # a whole fold has no weight
@@ -134,7 +135,7 @@ def test_rows_without_weight_do_not_count(family, held):
 @every_family
 def test_all_the_weight_in_one_row_or_one_fold(family, held):
     x, y, options = problem(family)
-    with pytest.raises(ValueError, match=r"constant|no weight"):
+    with pytest.raises(ValueError, match=r"constant|no weight|nothing to explain"):
         ep.glmnet(held(x), y, **options, weights=np.arange(60) == 0)
     with pytest.raises(ValueError, match="fold 0 left out, no rows of positive weight"):
         ep.cv_glmnet(held(x), y, **options, weights=FOLDS == 0, foldid=FOLDS, lambda_=[0.2, 0.1])

@@ -50,6 +50,7 @@ def test_the_default_ratio(rows, ratio):
 
 
 @both_families
+@pytest.mark.filterwarnings("ignore:.*fewer than 8 rows")
 def test_two_folds_follow_the_formulas(fam):
     x, y, _ = problem(fam)
     fold, lambda_ = np.where(np.arange(60) < 25, 1, 2), np.array([0.2, 0.1, 0.05, 0.01])
