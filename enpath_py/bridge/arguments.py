@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .._cv.folds import Folds, given_folds
+from .._inputs import scalars
 from .._inputs.columns import by_column
 from .._inputs.rows import Rows
 from .._likelihoods.cox import times_of
@@ -21,6 +22,15 @@ _AS_GIVEN = (
     *("alpha", "nlambda", "lambda_min_ratio", "standardize", "intercept", "type_gaussian"),
     *("type_logistic", "type_multinomial", "standardize_response", "relax"),
 )
+# We take these in more spellings than R does.
+_CHOICES = {
+    "type_gaussian": ("covariance", "naive"),
+    "type_logistic": ("Newton", "modified.Newton"),
+    "type_multinomial": ("ungrouped", "grouped"),
+    "cox_ties": ("breslow", "efron"),
+    "type_measure": ("default", "mse", "deviance", "class", "auc", "mae", "C"),
+    "alignment": ("lambda", "fraction"),
+}
 _CV_AS_GIVEN = ("type_measure", "alignment", "grouped", "keep")
 _CV_ONLY = (*_CV_AS_GIVEN, "foldid", "gamma", "nfolds", "seed", "parallel")
 _DIRECT_CONTROL = ("thresh", "maxit", "dfmax", "pmax")
@@ -70,6 +80,9 @@ class RCall:
     @classmethod
     def of(cls, x: Any, y: Any, cv: bool = False, **arguments: Any) -> "RCall":
         """From our arguments. With `cv` and no `foldid`, R draws the folds from its own stream."""
+        for name, choices in _CHOICES.items():
+            if arguments.get(name) is not None:
+                arguments[name] = scalars.choice(arguments[name], name, choices)
         own = {name: arguments.pop(name) for name in _CV_ONLY if cv and name in arguments}
         problem = Problem.read(x, y, with_defaults(arguments, "compare", _CV_ONLY if cv else ()))
         over_rows, options = _row_arguments(problem), _options(problem)
@@ -81,7 +94,7 @@ class RCall:
                 over_rows["foldid"][rows] = number
         options |= {_r_name(name): own[name] for name in (*_CV_AS_GIVEN, "nfolds") if name in own}
         if "gamma" in own:
-            options["gamma"] = read_gamma(own["gamma"])
+            options["gamma"] = np.unique(read_gamma(own["gamma"]))
         if problem.options.exclude_function is not None:
             if cv and folds is None:
                 raise ValueError("R can only follow an exclude function on folds given as foldid")

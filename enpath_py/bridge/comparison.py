@@ -16,10 +16,11 @@ from .. import _tables
 from .._inputs import scalars
 from .._inputs.arrays import refuse_dask
 from .._inputs.matrix import read_matrix
+from .._likelihoods import read_family
 from ..cross_validation import cv_glmnet
 from ..cv_fit import CvFit
 from ..fit import GlmnetFit
-from ..paths import glmnet
+from ..paths import DEFAULTS, glmnet
 from .arguments import RCall, RError
 from .fields import TOLERANCE, Difference, Fields, differences, our_fields, r_fields, unshuffled
 from .session import glmnet_version
@@ -147,7 +148,8 @@ def compare(x: Any, y: Any, cv: bool = False, **arguments: Any) -> Comparison:
     """
     cv, version = scalars.flag(cv, "cv"), glmnet_version()
     refuse_dask(x, "x")
-    if arguments.get("family") == "cox" and arguments.get("reference") is None:
+    arguments["family"] = read_family(DEFAULTS | arguments).family  # in its usual spelling
+    if arguments["family"] == "cox" and arguments.get("reference") is None:
         arguments["reference"] = "4.1" if version.startswith("4.") else "5.0"
     start = time.perf_counter()
     fit = cv_glmnet(x, y, **arguments) if cv else glmnet(x, y, **arguments)

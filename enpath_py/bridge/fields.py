@@ -72,8 +72,7 @@ def r_fields(value: Any) -> Fields:
     fields |= {"cvm": result["cvm"][None], "cvsd": result["cvsd"][None]}
     fields |= {"lambda_min": result["lambda.min"][0], "lambda_1se": result["lambda.1se"][0]}
     if (relaxed := result.get("relaxed")) is not None:
-        curves = [relaxed["statlist"][name] for name in relaxed["statlist"]]
-        curves = [curves[at] for at in np.argsort(relaxed["gamma"])]
+        curves = relaxed["statlist"].values()
         for name in ("cvm", "cvsd"):
             fields[f"relaxed {name}"] = _stacked([curve[name] for curve in curves])
         for name in ("lambda_min", "lambda_1se", "gamma_min", "gamma_1se"):

@@ -60,6 +60,14 @@ def test_fold_labels_and_kept_predictions():
 
 
 @live
+def test_our_spellings_reach_r_as_its_own():
+    spellings = {"family": "Binomial", "type_logistic": "modified_newton", "type_measure": "AUC"}
+    assert ep.compare(X, Y > 0, True, nfolds=3, seed=1, nlambda=5, **spellings)
+    assert ep.compare(X, Y, True, nfolds=3, seed=1, nlambda=5, relax=True, gamma=[1, 0.5, 0.5, 0])
+    assert ep.compare(X + 3, np.c_[np.exp(Y), np.ones(90)], family="Cox", nlambda=5)
+
+
+@live
 def test_report_gives_versions_times_and_fields():
     report = ep.compare(X, Y)
     for text in (str(report), report._repr_html_()):
@@ -71,8 +79,8 @@ def test_report_gives_versions_times_and_fields():
 
 @live
 def test_a_difference_is_found_and_placed(monkeypatch):
-    def spoilt(x, y):
-        fit = ep.glmnet(x, y)
+    def spoilt(x, y, family):
+        fit = ep.glmnet(x, y, family)
         fit.beta.data[fit.beta.indptr[7] :] += 1e-6
         return fit
 
@@ -83,13 +91,6 @@ def test_a_difference_is_found_and_placed(monkeypatch):
     assert report.differences["beta"].absolute == pytest.approx(1e-6)
     assert report.to_frame().query("not agrees").index.tolist() == ["beta"]
     assert "lambda number 8" in str(report)
-
-
-@live
-def test_duplicate_columns_are_never_called_different():
-    draws = (np.random.default_rng(seed).normal(size=(40, 4)) for seed in range(20))
-    verdicts = {ep.compare(x[:, [0, 1, 2, 0, 1]], x.sum(axis=1)).verdict for x in draws}
-    assert "different" not in verdicts
 
 
 @live
@@ -135,3 +136,34 @@ def test_difference_of_paths():
 def test_reading_a_call_does_not_run_it():
     held = from_r_value(call("function() list(call = quote(stop('ran')), n = 1)"))
     assert held["n"] == 1
+
+
+@live
+@pytest.mark.parametrize("cv", [False, True])
+def test_cox_uses_the_reference_of_the_r_at_hand(cv):
+    y = pd.DataFrame({"status": np.arange(90) % 4 > 0, "time": np.ceil(np.exp(-Y / 2))})
+    arguments = {"family": "cox", "cox_ties": "efron", "strata": list("ab") * 45, "nlambda": 10}
+    assert ep.compare(X + 3, y, cv, **arguments, **({"foldid": list("abc") * 30} if cv else {}))
+
+
+@live
+@pytest.mark.parametrize(
+    ("family", "y"),
+    [
+        (ep.families.binomial("probit"), np.where(Y > 0, "yes", "no")),
+        (ep.families.negative_binomial(2.345678), np.round(np.exp(Y / 2))),
+        (ep.families.gaussian, Y),
+    ],
+)
+def test_family_objects(family, y):
+    assert ep.compare(X, y, family=family, nlambda=8)
+
+
+@live
+def test_an_unstable_problem_is_called_so():
+    # Every copy of a column has the same claim on it, so rounding picks among them.
+    draws = (np.random.default_rng(seed).normal(size=(40, 4)) for seed in range(40))
+    reports = (ep.compare(np.c_[x, 3 * x], x.sum(axis=1) > 0, family="binomial") for x in draws)
+    report = next(report for report in reports if not report)
+    assert report.verdict == "unstable"
+    assert "differs from itself" in str(report)
