@@ -12,10 +12,10 @@ from optimality import Objective
 import enpath_py as ep
 from enpath_py.bridge.arguments import RCall, RError
 from enpath_py.bridge.comparison import fails_at_first_lambda, has_empty_refit, scores_a_short_path
-from enpath_py.bridge.fields import TOLERANCE, Fields, r_fields, unshuffled
+from enpath_py.bridge.fields import TOLERANCE, Difference, Fields, r_fields, unshuffled
 
 OUTCOMES = ("matched", "excused", "deliberate", "both refuse", "R fails", "failed")
-_MOST_SHUFFLES = 60
+_MOST_SHUFFLES = 500  # duplicate columns can move R in under 1% of orders
 _SPREADS = 10  # an excused result may be this many times as far from R as R is from itself
 _REFITTED = ("relaxed", "unpenalised", "blended", "printed", "cv_")
 _SCORED = ("cv", "lambda_", "fit_preval", "relaxed cv", "relaxed lambda_", "relaxed gamma", "nzero")
@@ -55,6 +55,8 @@ def _judge(case: Case, r_call: RCall) -> Outcome:
     found = mismatches(case, ours, theirs)
     if not found:
         return Outcome("matched")
+    if _ends_on_rounding(ours, theirs, found):
+        return Outcome("deliberate", "R ends a stalled path on a rounding error")
     reasons = _deliberate(case, theirs, result.warnings, set(found))
     theirs = {name: field for name, field in theirs.items() if name not in reasons}
     if not (found := {name: each for name, each in found.items() if name not in reasons}):
@@ -70,6 +72,15 @@ def _kind(names: Collection[str]) -> str:
     if "points" in names or "npasses" in names:
         return "path length or passes"
     return "exact=True" if "exact" in names and "beta" not in names else "digits"
+
+
+def _ends_on_rounding(ours: Fields, theirs: Fields, found: dict[str, Difference]) -> bool:
+    """Whether R's path is ours, cut short at a point that gains nothing."""
+    points, last_gain = theirs["points"], np.diff(theirs["dev_ratio"][0, -2:])
+    if not 1 < points < ours["points"] or abs(last_gain[0]) >= 1e-14:
+        return False
+    along_path = ("lambda", "a0", "beta", "dev_ratio")
+    return all(found[name].first_point == points for name in along_path if name in found)
 
 
 def _deliberate(case: Case, theirs: Fields, warned: list[str], found: set[str]) -> dict[str, str]:
