@@ -205,6 +205,12 @@ typedef struct {
 enp_status enp_predict(const enp_matrix *x, const int32_t *rows, int32_t row_count,
                        const enp_models *models, const enp_runtime *runtime, double *out);
 
+/* out[k][m] = share[m] * one[k][ones[m]] + (1 - share[m]) * other[k][others[m]], for each channel k.
+ * Each array is channels by its own count by `width`. */
+void enp_mix(const double *one, int64_t one_count, const double *other, int64_t other_count,
+             const int64_t *ones, const int64_t *others, const double *share, int64_t count,
+             int64_t channels, int64_t width, double *out);
+
 /* ---- Survival ----------------------------------------------------------------------------- */
 
 typedef struct {

@@ -18,7 +18,8 @@ Result = TypeVar("Result")
 class _Budget:
     def __init__(self, forked: bool) -> None:
         self.lock = threading.Lock()
-        self.busy = 0
+        # By calling thread, so that what a Ctrl-C leaves behind is replaced at its next call.
+        self.taken: dict[int, int] = {}
         self.forked = forked
 
 
@@ -68,14 +69,15 @@ class Work:
     def __enter__(self) -> "Work":
         self._budget = _budget
         with self._budget.lock:
-            free = 1 if _is_worker_process() else usable_cores() - self._budget.busy
-            self.threads = self._wanted or max(1, free)
-            self._budget.busy += self.threads
+            taken = self._budget.taken
+            taken.pop(threading.get_ident(), None)
+            free = 1 if _is_worker_process() else usable_cores() - sum(taken.values())
+            self.threads = taken[threading.get_ident()] = self._wanted or max(1, free)
         return self
 
     def __exit__(self, *exception: object) -> None:
         with self._budget.lock:
-            self._budget.busy -= self.threads
+            self._budget.taken.pop(threading.get_ident(), None)
         self.progress.close()
 
     def map(

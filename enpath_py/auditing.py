@@ -7,8 +7,9 @@ import numpy as np
 
 from ._inputs import scalars
 from ._inputs.arrays import penalties
+from ._interpolation import interpolate
 from ._optimality import Conditions
-from ._path import Models, Path, interpolate
+from ._path import Models, Path
 from ._problem import Problem
 from ._threads import Work
 from ._types import Bools, Floats, Ints

@@ -15,8 +15,9 @@ from ._inputs.arrays import penalties
 from ._inputs.columns import default_names
 from ._inputs.matrix import read_new_matrix
 from ._inputs.rows import Rows, one_row
+from ._interpolation import interpolate
 from ._likelihoods.base import Likelihood
-from ._path import Models, Path, interpolate
+from ._path import Models, Path
 from ._problem import ROW_ARGUMENTS, Problem
 from ._relax import Refits, blend, read_gamma
 from ._threads import Work

@@ -6,7 +6,8 @@ import pytest
 from cases import TABLE, mix
 
 import enpath_py as ep
-from enpath_py._path import Models, interpolate
+from enpath_py._interpolation import interpolate
+from enpath_py._path import Models
 
 CASE = TABLE["gaussian/plain"]()
 X, Y = pd.DataFrame(CASE.x, columns=list("abcdef")), CASE.y

@@ -67,7 +67,10 @@ _CUT_SHORT = {
     lib.ENP_PMAX: (-10000, "more than pmax={pmax} variables had entered"),
     lib.ENP_SATURATED: (-20000, "every fitted probability was 0 or 1"),
     lib.ENP_NO_CURVATURE: (-30000, "the partial likelihood had no curvature left"),
-    lib.ENP_OVERSHOT: (0, "the fit diverged, as it can with Efron ties in small strata"),
+    lib.ENP_OVERSHOT: (
+        0,
+        "the fit diverged, as it can when x orders the events or tied sets are small",
+    ),
     lib.ENP_NO_STEP: (0, "no step gave valid means and a better fit; another link may suit y"),
 }
 _BLAS_FROM_ENTRIES = 200_000  # below this, limiting BLAS's threads costs more than BLAS saves

@@ -37,6 +37,12 @@ def aligned(array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
     return array if array.flags.aligned else array.copy("K")
 
 
+def pointer_to(array: Any, dtype: Any = np.float64) -> Any:
+    """To `array` in C order. It keeps the array, or the copy that it needed, alive."""
+    array = aligned(np.ascontiguousarray(array, dtype))
+    return ffi.from_buffer(_ELEMENTS[array.dtype], array)
+
+
 class Call:
     """Keeps alive what the core points at, and carries errors out of callbacks."""
 
@@ -73,10 +79,7 @@ class Call:
 
     def pointer(self, array: Any, dtype: Any = np.float64) -> Any:
         """To `array` in C order, valid while this object lives. None gives NULL."""
-        if array is None:
-            return ffi.NULL
-        array = aligned(np.ascontiguousarray(array, dtype))
-        return self.hold(ffi.from_buffer(_ELEMENTS[array.dtype], array))
+        return ffi.NULL if array is None else self.hold(pointer_to(array, dtype))
 
     def check(self, status: int) -> None:
         """Raises for the statuses that any call can end with."""

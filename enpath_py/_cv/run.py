@@ -9,8 +9,8 @@ import numpy as np
 
 from .._core.design import Design, linear_predictors
 from .._inputs import scalars
+from .._interpolation import interpolate
 from .._likelihoods.base import Measure
-from .._path import interpolate
 from .._problem import Problem
 from .._relax import blend, fit_and_relax, read_gamma
 from .._threads import Result, Work

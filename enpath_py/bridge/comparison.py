@@ -6,7 +6,6 @@ import time
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib import metadata
 from typing import Any, Literal
 
 import numpy as np
@@ -17,6 +16,7 @@ from .._inputs import scalars
 from .._inputs.arrays import refuse_dask
 from .._inputs.matrix import read_matrix
 from .._likelihoods import read_family
+from .._version import __version__
 from ..cross_validation import cv_glmnet
 from ..cv_fit import CvFit
 from ..fit import GlmnetFit
@@ -174,19 +174,12 @@ def compare(x: Any, y: Any, cv: bool = False, **arguments: Any) -> Comparison:
         found,
         fit,
         result.value,
-        f"enpath_py {_our_version()}",
+        f"enpath_py {__version__}",
         f"glmnet {version} in R {call('function() format(getRversion())')[0]}",
         seconds,
         result.seconds,
         (*notes, *(f"R warned: {text}" for text in result.warnings if "deprecated" not in text)),
     )
-
-
-def _our_version() -> str:
-    try:
-        return metadata.version("enpath_py")
-    except metadata.PackageNotFoundError:
-        return "(not installed)"
 
 
 def without_known_faults(
