@@ -69,7 +69,7 @@ _CUT_SHORT = {
     lib.ENP_NO_CURVATURE: (-30000, "the partial likelihood had no curvature left"),
     lib.ENP_OVERSHOT: (
         0,
-        "the fit diverged, as it can when x orders the events or tied sets are small",
+        "the fit diverged, as it can when x orders the events or risk sets are tiny",
     ),
     lib.ENP_NO_STEP: (0, "no step gave valid means and a better fit; another link may suit y"),
 }
