@@ -1,7 +1,7 @@
 """Who is timed, and the command that starts each in its own environment."""
 
 import os
-import re
+import runpy
 import subprocess
 import sys
 import venv
@@ -12,7 +12,7 @@ HERE = Path(__file__).resolve().parent
 CORES = len(os.sched_getaffinity(0))
 PEERS_VARIABLE = "ENPATH_BENCHMARK_PEERS"
 # The workers import the package from this checkout, whatever else is installed.
-(_OUR_VERSION,) = re.findall(r'\nversion = "(.*)"', (HERE.parent / "pyproject.toml").read_text())
+_OUR_VERSION = runpy.run_path(str(HERE.parent / "enpath_py" / "_version.py"))["__version__"]
 # Its multinomial is the grouped model, which is another problem.
 _ADELIE_FAMILIES = ("gaussian", "binomial", "poisson", "mgaussian", "cox")
 
