@@ -47,10 +47,10 @@ def _is_worker_process() -> bool:
 
 
 class Work:
-    """One user call: its threads and its progress bar. Use it in a `with` block.
+    """One user call: its threads and its progress bar.
 
-    By default a call takes the cores that other calls in this process have left, and a worker
-    process takes one, since its siblings are using the rest.
+    It has one thread until a `with` block enters it. By default it then takes the cores that calls
+    on other threads have left, and in a worker process one, since its siblings are using the rest.
     """
 
     __slots__ = ("_budget", "_wanted", "cancelled", "progress", "threads")

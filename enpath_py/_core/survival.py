@@ -55,7 +55,7 @@ def cox_deviance(
 ) -> Floats:
     """The total deviance of each column of `link`, which has all the rows."""
     out = np.empty(link.shape[1])
-    with Work(1) as work, Call(work) as call:
+    with Call(Work()) as call:
         data, eta = _describe(sets, status, weights, call, left_out), call.pointer(link)
         call.check(lib.enp_cox_deviance(data, eta, len(out), call.runtime, call.pointer(out)))
     return out
@@ -63,7 +63,7 @@ def cox_deviance(
 
 def cox_terms(sets: RiskSets, status: Floats, weights: Floats, link: Floats) -> CoxTerms:
     out = CoxTerms(*np.empty((3, len(link))))
-    with Work(1) as work, Call(work) as call:
+    with Call(Work()) as call:
         data, eta = _describe(sets, status, weights, call), call.pointer(link)
         call.check(lib.enp_cox_terms(data, eta, call.runtime, *map(call.pointer, out)))
     return out
@@ -73,7 +73,7 @@ def concordant_weight(row: Ints, weight: Floats, compares: Bools, scores: Floats
     """For each column of `scores`. The other arguments are the steps of enp_sweep in enpath.h."""
     by_model = np.ascontiguousarray(scores.T)
     out = np.empty(len(by_model))
-    with Work(1) as work, Call(work) as call:
+    with Call(Work()) as call:
         steps = call.pointer(row, np.int32), call.pointer(weight), call.pointer(compares, bool)
         sweep = ffi.new(_SWEEP, (len(scores), len(row), *steps))
         ranked = call.pointer(by_model), call.pointer(by_model.argsort(axis=1), np.int64)

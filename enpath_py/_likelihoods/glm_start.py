@@ -139,7 +139,7 @@ def _descend(sample: Sample, columns: Any, null: State, options: Options) -> Sta
         name: options.control[name] for name in ("thresh", "maxit", "big", "epsnr", "mxitnr")
     }
     settings |= {"lambda": np.zeros(1), "nlambda": 1, "pmax": x.shape[1], "keep_unfinished": True}
-    with Work(1, False) as work:
-        design = Design.open(x, work, weights=sample.weights, centring="no")
-        models = fit_path(design, problem, settings, work).models
-        return sample.at(linear_predictors(x, models, work)[:, 0, 0] + sample.offset)
+    work = Work(progress=False)
+    design = Design.open(x, work, weights=sample.weights, centring="no")
+    models = fit_path(design, problem, settings, work).models
+    return sample.at(linear_predictors(x, models, work)[:, 0, 0] + sample.offset)

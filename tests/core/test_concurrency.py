@@ -65,8 +65,20 @@ def test_blas_is_held_and_released_whichever_threads_come_first_and_last():
 
 
 def test_a_second_call_takes_only_the_cores_that_are_left():
-    with Work() as first, Work() as second:
-        assert (first.threads, second.threads) == (usable_cores(), 1)
+    def threads_of_a_call():
+        with Work() as work:
+            return work.threads
+
+    with ThreadPoolExecutor(1) as pool:
+        with Work() as first:
+            assert (first.threads, pool.submit(threads_of_a_call).result()) == (usable_cores(), 1)
+        assert pool.submit(threads_of_a_call).result() == usable_cores()
+
+
+def test_cores_that_an_interrupted_call_kept_are_free_for_the_next():
+    Work().__enter__()
+    with Work() as work:
+        assert work.threads == usable_cores()
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
