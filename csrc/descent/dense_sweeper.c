@@ -33,7 +33,7 @@ typedef struct {
     block_move *moves; /* not yet applied to the movement; one a channel */
     tile_sums *tiles;  /* tiles by channels */
     _Alignas(CACHE_LINE) block next;
-    bool has_move, measuring;
+    bool has_move, measuring, upwards;
     _Alignas(CACHE_LINE) memo_list of_full;
     memo_list of_active;
 } dense_sweep;
@@ -60,8 +60,8 @@ static void sweep_tile(void *argument, int32_t tile, int32_t worker) {
         const int64_t first = k * self->tiling.end;
         lazy_residual residual = {model->residual + first, model->weight, self->movement + first};
         self->kernels->sweep(&residual, self->has_move ? &self->moves[k] : NULL, &self->next,
-                             self->measuring && k == 0, tile_start(self->tiling, tile),
-                             tile_start(self->tiling, tile + 1),
+                             self->measuring && k == 0, tile_start(self->tiling, tile + self->upwards),
+                             tile_start(self->tiling, tile + !self->upwards),
                              &self->tiles[tile * self->channels + k].sums);
     }
 }
@@ -126,7 +126,10 @@ static void pass(sweeper *base, index_list list, bool full) {
         }
         self->next = dense_block(design, list, first);
         self->measuring = number >= known->filled || memcmp(columns, memo->columns, sizeof columns);
-        pin_tasks(user->ctx, sweep_tile, self, self->tiling.count, cost);
+        /* Each reading starts where the last ended, among rows that are still in the cache. */
+        self->upwards = !self->upwards;
+        (self->upwards ? pin_tasks_in_reverse : pin_tasks)(user->ctx, sweep_tile, self,
+                                                           self->tiling.count, cost);
         if (self->measuring) {
             memcpy(memo->columns, columns, sizeof columns);
             memorise(self, memo, scale);

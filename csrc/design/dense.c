@@ -150,10 +150,10 @@ static void dense_finish(context *ctx, enp_design *self) {
     if (self->whole == self)
         dense_of(self)->cached = NEW_IN(ctx, &self->memory, const double *, self->p);
     /* A pass reads each column twice, and tall ones have left the cache in between. */
-    self->column_cost = (self->n < 24000 ? 0.55 : 1.0) * self->n + 70;
+    self->column_cost = (self->n < 24000 ? 0.55 : 0.9) * self->n + 60;
     self->product_cost = 0.42 * self->n + 10;
     self->most_expanded = 256;
-    self->expanded_pair_cost = self->n / (1.8 * ctx->kernels->lanes) + 5;
+    self->expanded_pair_cost = self->n / (0.55 * ctx->kernels->lanes) + 12;
     self->pack_cost = 1.0 * self->n;
     self->pair_cost = self->n / 12.0;
     self->gram_entries = MAX((double)self->n * self->p, 65536);

@@ -165,7 +165,7 @@ void design_expand(design_user *user, const expansion_request *request) {
 double expansion_cost(const enp_design *self, double size) {
     if (size <= self->most_expanded)
         return size * (self->product_cost + (size + BLOCK) * self->expanded_pair_cost / 2) + 500;
-    return size * (self->pack_cost + 2 * self->product_cost + size * (self->pair_cost / 2 + 2));
+    return size * (4 * self->pack_cost + 2 * self->product_cost + size * (self->pair_cost / 2 + 2));
 }
 
 void *scratch_space(design_user *user, int64_t bytes) {

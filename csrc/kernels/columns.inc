@@ -35,7 +35,8 @@ INLINE void sweep_as(const bool moving, const bool probing, const bool measuring
     }
     UNROLLED for (int k = 0; k < 10; k++) cross[k] = splat(0);
 
-    for (int64_t row = begin; row < end; row += LANES) {
+    const int64_t turn = probing && begin > end ? -LANES : LANES, first = turn < 0 ? turn : 0;
+    for (int64_t row = begin + first; row != end + first; row += turn) {
         vec u = load(movement + row);
         if (moving) {
             vec change = shift;

@@ -53,7 +53,7 @@ typedef struct {
 
 typedef struct {
     /* Applies `move` (if any) to the movement, then sums over `next`: the gradient only, or with
-     * `measure` everything. */
+     * `measure` everything. If `begin` is the larger, it takes the rows between them upwards. */
     void (*sweep)(const lazy_residual *residual, const block_move *move, const block *next,
                   bool measure, int64_t begin, int64_t end, block_sums *sums);
     void (*move)(const block_move *move, double *vector, int64_t begin, int64_t end);

@@ -11,7 +11,7 @@ typedef struct {
     task run;
     void *argument;
     int32_t count, threads;
-    bool pinned;
+    int32_t direction; /* 1 or -1 if the tasks are pinned, and otherwise 0 */
 } job;
 
 typedef struct {
@@ -34,11 +34,13 @@ int32_t team_size(const context *ctx) { return MAX(1, MIN(ctx->runtime->threads,
 /* `ctx` is given on the calling thread only, which polls on behalf of all. */
 static void do_share(team *self, const job *job, int32_t share, int32_t worker, context *ctx,
                      double task_cost) {
-    int32_t index = job->pinned ? share : (int32_t)shared_next(&self->next_task);
-    while (index < job->count && !shared_load(&self->cancelled)) {
-        job->run(job->argument, index, worker);
+    const int64_t first = job->direction ? (int64_t)job->count * share / job->threads : 0;
+    const int64_t end = job->direction ? job->count * (share + (int64_t)1) / job->threads : job->count;
+    for (int64_t at = first; !shared_load(&self->cancelled); at++) {
+        if (!job->direction) at = shared_next(&self->next_task);
+        if (at >= end) return;
+        job->run(job->argument, (int32_t)(job->direction < 0 ? first + end - 1 - at : at), worker);
         if (ctx && cancelled_after(ctx, task_cost)) shared_store(&self->cancelled, 1);
-        index = job->pinned ? index + job->threads : (int32_t)shared_next(&self->next_task);
     }
 }
 
@@ -77,20 +79,9 @@ static int32_t recruit(context *ctx, int32_t wanted, double cost) {
     return MIN(wanted, self->started);
 }
 
-static void run_job(context *ctx, job job, double cost) {
-    job.threads = MIN(team_size(ctx), job.count);
-    if (job.threads > 1) job.threads = (int32_t)MIN(job.threads, sqrt(cost / HANDOVER_COST));
-    if (job.threads > 1) job.threads = recruit(ctx, job.threads, cost);
-    double task_cost = job.count > 1 ? cost / job.count : cost;
-    if (job.threads <= 1) {
-        for (int32_t index = 0; index < job.count; index++) {
-            job.run(job.argument, index, 0);
-            checkpoint(ctx, task_cost);
-        }
-        return;
-    }
+static void run_together(context *ctx, job job, double task_cost) {
     team *self = ctx->team;
-    if (!job.pinned) shared_store(&self->next_task, 0);
+    if (!job.direction) shared_store(&self->next_task, 0);
     for (int32_t number = 1; number < job.threads; number++) {
         self->workers[number].job = job;
         shared_store(&self->workers[number].state, POSTED);
@@ -106,12 +97,29 @@ static void run_job(context *ctx, job job, double cost) {
     if (shared_load(&self->cancelled)) fail(ctx, ENP_CANCELLED);
 }
 
+ALWAYS_INLINE void run_job(context *ctx, task run, void *argument, int32_t count, double cost,
+                           int32_t direction) {
+    int32_t threads = MIN(team_size(ctx), count);
+    if (threads > 1) threads = (int32_t)MIN(threads, sqrt(cost / HANDOVER_COST));
+    if (threads > 1) threads = recruit(ctx, threads, cost);
+    const double task_cost = count > 1 ? cost / count : cost;
+    if (threads > 1) run_together(ctx, (job){run, argument, count, threads, direction}, task_cost);
+    for (int32_t at = 0; threads <= 1 && at < count; at++) {
+        run(argument, direction < 0 ? count - 1 - at : at, 0);
+        checkpoint(ctx, task_cost);
+    }
+}
+
 void share_tasks(context *ctx, task run, void *argument, int32_t count, double cost) {
-    run_job(ctx, (job){.run = run, .argument = argument, .count = count}, cost);
+    run_job(ctx, run, argument, count, cost, 0);
 }
 
 void pin_tasks(context *ctx, task run, void *argument, int32_t count, double cost) {
-    run_job(ctx, (job){.run = run, .argument = argument, .count = count, .pinned = true}, cost);
+    run_job(ctx, run, argument, count, cost, 1);
+}
+
+void pin_tasks_in_reverse(context *ctx, task run, void *argument, int32_t count, double cost) {
+    run_job(ctx, run, argument, count, cost, -1);
 }
 
 void team_dismiss(team *self) {

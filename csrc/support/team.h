@@ -11,8 +11,10 @@ typedef void (*task)(void *argument, int32_t index, int32_t worker);
 /* Any free thread takes the next task. `cost` is that of all the tasks together. */
 void share_tasks(context *ctx, task run, void *argument, int32_t count, double cost);
 
-/* A task goes to the same thread at every call, so that its data stays in that core's cache. */
+/* A task goes to the same thread at every call, so that its data stays in that core's cache. Each
+ * thread has a run of tasks, and takes them in order or in reverse. */
 void pin_tasks(context *ctx, task run, void *argument, int32_t count, double cost);
+void pin_tasks_in_reverse(context *ctx, task run, void *argument, int32_t count, double cost);
 
 int32_t team_size(const context *ctx);
 void team_dismiss(team *self);

@@ -32,14 +32,15 @@ static void draw_inputs(void) {
     for (int k = 0; k < BLOCK; k++) enp_draw_normal(&stream, N, columns[k]);
 }
 
-static void check_columns(void) {
+static void check_columns(bool upwards) {
     const block next = {{columns[0], columns[1], columns[2], columns[3]}, {0.1, -0.2, 0.3, 0}};
     const block_move move = {next, {0.5, -1, 0, 2}, 0.25};
     double moved[N], products[BLOCK];
     block_sums sums;
     memcpy(out, b, sizeof b);
     memcpy(moved, b, sizeof b);
-    kernels->sweep(&(lazy_residual){a, w, out}, &move, &next, true, 8, N, &sums);
+    kernels->sweep(&(lazy_residual){a, w, out}, &move, &next, true, upwards ? N : 8, upwards ? 8 : N,
+                   &sums);
     kernels->move(&move, moved, 8, N);
     kernels->products(&next, a, N, products);
     for (int i = 0; i < N; i++) {
@@ -246,7 +247,8 @@ int main(void) {
     for (enp_kernel_set set = ENP_SCALAR; set <= ENP_AVX512; set++) {
         if (!(kernels = kernels_for(set))) continue;
         draw_inputs();
-        check_columns();
+        check_columns(false);
+        check_columns(true);
         check_cross_blocks();
         check_rounding();
         check_coarse_products();
