@@ -19,7 +19,7 @@ typedef struct {
     double *list_matrix;
     int64_t list_room;
     block_move *moves; /* steps not yet applied to the gradient; one a channel */
-    double *opening, *steps; /* for a pass by halves: the gradient at its start, and its steps */
+    double *opening;   /* for a pass by halves: the gradient at its start, its steps, and zeros */
 } gram_sweep;
 
 static void point_at(gram_sweep *self, const double *matrix) {
@@ -160,27 +160,30 @@ static bool suits_halves(const gram_sweep *self, index_list list) {
 static void pass_by_halves(gram_sweep *self, index_list list) {
     const quadratic *model = self->base.model;
     context *ctx = model->user->ctx;
-    if (!self->steps) {
-        self->opening = UNCLEARED(ctx, double, self->width);
-        self->steps = UNCLEARED(ctx, double, self->width);
-    }
-    memcpy(self->opening, self->gradient, (size_t)self->width * sizeof(double));
-    memset(self->steps, 0, (size_t)self->width * sizeof(double));
+    const int64_t width = self->width;
+    if (!self->opening) self->opening = NEW(ctx, double, 3 * width);
+    double *opening = self->opening, *steps = opening + width, *gradient = self->gradient;
+    const lazy_residual earlier_steps = {steps, steps + width, gradient};
+    memcpy(opening, gradient, (size_t)width * sizeof *opening);
+    memset(steps, 0, (size_t)width * sizeof *steps);
+    block_move move = {0};
     for (int32_t first = 0; first < list.count; first += BLOCK) {
         const int32_t *items = list.items + first, count = MIN(BLOCK, list.count - first);
-        block_move move = {0};
-        double earlier[BLOCK];
-        for (int a = 0; a < BLOCK; a++) move.columns.values[a] = self->columns[items[a < count ? a : 0]];
-        ctx->kernels->products(&move.columns, self->steps, round_up(items[0], PADDING), earlier);
+        block next = {0};
+        block_sums sums;
+        for (int a = 0; a < BLOCK; a++) next.values[a] = self->columns[items[MIN(a, count - 1)]];
+        ctx->kernels->sweep(&earlier_steps, first ? &move : NULL, &next, false, 0,
+                            round_up(items[count - 1] + 1, PADDING), &sums);
+        move = (block_move){.columns = next};
         for (int a = 0; a < count; a++) {
             const int32_t j = items[a];
-            double gradient = self->gradient[j] = self->opening[j] + earlier[a];
-            for (int b = 0; b < a; b++) gradient += move.step[b] * move.columns.values[a][items[b]];
-            self->steps[j] = move.step[a] = -coordinate_step(model->coords, j, gradient);
+            double current = gradient[j] = opening[j] + sums.gradient[a];
+            for (int b = 0; b < a; b++) current += move.step[b] * next.values[a][items[b]];
+            steps[j] = move.step[a] = -coordinate_step(model->coords, j, current);
         }
-        ctx->kernels->move(&move, self->gradient, 0, round_up(items[count - 1] + 1, PADDING));
         checkpoint(ctx, 2.0 * items[0]);
     }
+    ctx->kernels->move(&move, gradient, 0, width);
 }
 
 static void pass(sweeper *base, index_list list, bool full) {

@@ -16,7 +16,7 @@ typedef struct team team;
 typedef struct {
     const enp_runtime *runtime;
     const kernel_table *kernels;
-    arena memory;
+    arena memory, step_memory;
     team *team;
     double unthreaded_cost; /* work that threads could have shared, had they been started */
     double unpolled_cost, next_poll;
@@ -29,6 +29,9 @@ typedef struct {
 
 void context_open(context *self, const enp_runtime *runtime);
 void context_close(context *self);
+
+/* Frees `step_memory`, which is for the buffers of one long step. */
+void context_end_step(context *self);
 
 enp_status context_run(context *self, void (*work)(void *argument), void *argument);
 _Noreturn void fail(context *self, enp_status status);
