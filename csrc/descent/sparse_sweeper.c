@@ -84,24 +84,17 @@ ALWAYS_INLINE void move(entries column, double step, row_state *state) {
     }
 }
 
-/* Active variables lie scattered, so fetch ahead: first the index, later the entries. */
-ALWAYS_INLINE void fetch_ahead(const sparse_storage *x, const coordinates *coords, index_list list,
-                               int32_t position) {
-    PREFETCH(&x->columns[list.items[MIN(position + 12, list.count - 1)]]);
-    const int32_t j = list.items[MIN(position + 5, list.count - 1)];
-    const int64_t start = x->columns[j].start;
-    PREFETCH(x->rows + start), PREFETCH(x->rows + start + 16);
-    PREFETCH(x->values + start), PREFETCH(x->values + start + 8), PREFETCH(x->values + start + 16);
-    PREFETCH(coords->beta + j), PREFETCH(coords->curvature + j), PREFETCH(coords->factor + j);
-}
-
 ALWAYS_INLINE void pass_as(sparse_sweep *self, index_list list, const int32_t channels) {
     quadratic *model = self->base.model;
     coordinates *coords = model->coords;
     const enp_design *design = model->user->design;
     const sparse_storage x = *sparse_of(design);
     for (int32_t position = 0; position < list.count; position++) {
-        fetch_ahead(&x, coords, list, position);
+        const int32_t soon = list.items[MIN(position + 5, list.count - 1)];
+        sparse_fetch(&x, soon, list.items[MIN(position + 12, list.count - 1)]);
+        PREFETCH(coords->beta + soon), PREFETCH(coords->curvature + soon);
+        PREFETCH(coords->factor + soon), PREFETCH(self->memos + (int64_t)soon * channels);
+
         const int32_t j = list.items[position];
         const int64_t start = x.columns[j].start;
         const entries column = {x.rows + start, x.values + start, x.columns[j + 1].start - start};

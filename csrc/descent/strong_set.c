@@ -49,6 +49,36 @@ static double finish(const strong_set *self, double joined) {
     return self->euclidean ? sqrt(joined) : joined;
 }
 
+/* What the design's mean sizes multiply, for the change from a multiple of the old residual. */
+static double largest_change(const strong_set *self, const double *residual, double multiple) {
+    const int64_t stride = self->user->design->stride;
+    double joined = 0;
+    for (int32_t k = 0; k < self->channels; k++) {
+        const double *now = residual + k * stride, *old = self->residual + k * stride;
+        double largest = 0, sum = 0;
+        for (int64_t i = 0; i < stride; i++) {
+            const double change = now[i] - multiple * old[i];
+            largest = MAX(largest, fabs(change) * self->inverse_weight[i]);
+            sum += change;
+        }
+        joined = join(self, joined, largest + fabs(sum));
+    }
+    return finish(self, joined) * (1 + 1e-9);
+}
+
+static void widen_bounds(strong_set *self, const double *residual, double multiple, double distance) {
+    const enp_design *design = self->user->design;
+    const double *growth = self->column_norm;
+    if (design->mean_size) {
+        const double ratio = largest_change(self, residual, multiple) / distance;
+        for (int64_t j = 0; j < design->padded_p; j++)
+            self->products[j] = MIN(ratio * design->mean_size[j], growth[j]);
+        growth = self->products;
+    }
+    self->user->ctx->kernels->combine(fabs(multiple), self->size, distance, growth, design->padded_p,
+                                      self->size);
+}
+
 /* |<z, r>| <= |a| |<z, old>| + |z| |r - a old|, where a is the multiple that makes the last least. */
 void strong_observe(strong_set *self, const double *residual) {
     if (self->outside == 0) return;
@@ -71,8 +101,7 @@ void strong_observe(strong_set *self, const double *residual) {
     }
     distance = finish(self, distance);
     if (self->has_residual && isfinite(distance) && isfinite(multiple) && multiple != 0) {
-        kernels->combine(fabs(multiple), self->size, distance, self->column_norm, design->padded_p,
-                         self->size);
+        widen_bounds(self, residual, multiple, distance);
     } else {
         for (int32_t j = 0; j < design->p; j++)
             if (!isnan(self->size[j])) self->size[j] = UNKNOWN;

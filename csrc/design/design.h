@@ -85,6 +85,8 @@ struct enp_design {
     double *centre;
     double *scale; /* 0 for a column that cannot be used */
     double *norm;  /* <weight, z^2> */
+    /* |<z, weight * u>| <= this * (max |u| + |<weight, u>|). NULL if it would seldom help. */
+    double *mean_size;
 
     double *target_mean, *target_variance;
     double *target_product; /* targets by padded_p: <z, weight * (target - its mean)> */

@@ -18,7 +18,9 @@ static void product_task(void *argument, int32_t index, int32_t worker) {
     const product_job *job = argument;
     const int32_t first = index * job->columns_a_task;
     for (int32_t at = first; at < first + MIN(job->columns_a_task, job->columns.count - first); at++) {
-        int32_t j = item_at(job->columns, at);
+        const int32_t j = item_at(job->columns, at), last = job->columns.count - 1;
+        sparse_fetch(job->storage, item_at(job->columns, MIN(at + 6, last)),
+                     item_at(job->columns, MIN(at + 14, last)));
         job->out[at] =
             sparse_dot(job->storage, j, job->vector) - job->storage->columns[j].offset * job->sum;
     }

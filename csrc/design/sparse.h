@@ -23,6 +23,14 @@ extern const design_ops sparse_ops;
 
 static inline sparse_storage *sparse_of(const enp_design *design) { return design->storage; }
 
+/* Listed columns lie scattered, so fetch the entries of one soon needed, and where a later lies. */
+static inline void sparse_fetch(const sparse_storage *self, int32_t soon, int32_t later) {
+    const int64_t start = self->columns[soon].start;
+    PREFETCH(self->rows + start), PREFETCH(self->rows + start + 16);
+    PREFETCH(self->values + start), PREFETCH(self->values + start + 8);
+    PREFETCH(self->values + start + 16), PREFETCH(self->columns + later);
+}
+
 static inline double sparse_dot(const sparse_storage *self, int32_t j, const double *vector) {
     double sums[SPARSE_STEP] = {0};
     for (int64_t at = self->columns[j].start; at < self->columns[j + 1].start; at += SPARSE_STEP) {

@@ -113,6 +113,10 @@ static void copy_columns(void *argument, int32_t index, int32_t worker) {
                 to->values[out++] = x->values[at] * scale;
             }
         }
+        double size = 0;
+        for (int64_t entry = to->columns[j].start; entry < out; entry++)
+            size += self->weight[to->rows[entry]] * fabs(to->values[entry]);
+        self->mean_size[j] = MAX(size, fabs(to->columns[j].offset));
         /* Different rows for the padding, so that its updates do not wait for each other. */
         for (; out < to->columns[j + 1].start; out++) {
             to->rows[out] = (int32_t)(out % PADDING);
@@ -131,5 +135,6 @@ void sparse_copy(context *ctx, enp_design *self) {
     const int64_t entries = storage->columns[self->p].start;
     storage->rows = UNCLEARED_IN(ctx, &self->memory, int32_t, entries);
     storage->values = UNCLEARED_IN(ctx, &self->memory, double, entries);
+    self->mean_size = NEW_IN(ctx, &self->memory, double, self->padded_p);
     for_columns(ctx, self, copy_columns);
 }
