@@ -10,7 +10,7 @@ CORE = Path("csrc")
 if sys.platform == "win32":
     compile_flags, link_flags = ["/O2", "/std:c11"], []
 else:
-    compile_flags = ["-O2", "-g0", "-std=c11", "-Wall", "-Wextra", "-pthread"]
+    compile_flags = ["-O3", "-g0", "-std=c11", "-Wall", "-Wextra", "-pthread"]
     # Only the kernels ask for fused multiply-adds: R's random numbers must round as R's do.
     compile_flags += ["-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden"]
     link_flags = ["-pthread", "-lm"]
