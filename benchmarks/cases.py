@@ -36,6 +36,8 @@ class Case(NamedTuple):
             arrays["x"] = x.astype(np.float32)
         if workload.family == "cox":
             arguments["cox_ties"] = "breslow"
+        if self.task == "cv_alpha":
+            del arguments["alpha"]
         job = {
             "task": self.task,
             "arguments": {**arguments, **self.arguments},

@@ -205,11 +205,18 @@ typedef struct {
 enp_status enp_predict(const enp_matrix *x, const int32_t *rows, int32_t row_count,
                        const enp_models *models, const enp_runtime *runtime, double *out);
 
-/* out[k][m] = share[m] * one[k][ones[m]] + (1 - share[m]) * other[k][others[m]], for each channel k.
- * Each array is channels by its own count by `width`. */
+/* A model that is `share` of one, and the rest from another. */
+typedef struct {
+    int64_t one, other;
+    double share;
+} enp_blend;
+
+/* The points of a path between which each penalty in `s` lies. */
+void enp_locate(const double *lambda, int64_t points, const double *s, int64_t count, enp_blend *out);
+
+/* Each array is channels by its own count by `width`. */
 void enp_mix(const double *one, int64_t one_count, const double *other, int64_t other_count,
-             const int64_t *ones, const int64_t *others, const double *share, int64_t count,
-             int64_t channels, int64_t width, double *out);
+             const enp_blend *blends, int64_t count, int64_t channels, int64_t width, double *out);
 
 /* ---- Survival ----------------------------------------------------------------------------- */
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ._core.design import Design
 from ._core.fit import EmptyModelError
-from ._core.models import mix
+from ._core.interpolation import mix
 from ._inputs import scalars
 from ._inputs.arrays import penalties
 from ._path import Models, Path
@@ -108,8 +108,7 @@ def blend(path: Path, refits: Refits | None, gamma: float) -> Models:
         return path.models
     every_point = np.arange(len(path.lambda_))
     latest = np.maximum(np.searchsorted(refits.points, every_point, side="right") - 1, 0)
-    share = np.full(len(latest), max(gamma, _LEAST_GAMMA))
-    return mix(path.models, every_point, refits.path.models, latest, share)
+    return mix(path.models, refits.path.models, latest, max(gamma, _LEAST_GAMMA))
 
 
 def fit_and_relax(problem: Problem, design: Design, work: Work) -> tuple[Path, Refits | None]:

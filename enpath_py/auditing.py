@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ._core.interpolation import interpolate
 from ._inputs import scalars
 from ._inputs.arrays import penalties
-from ._interpolation import interpolate
 from ._optimality import Conditions
 from ._path import Models, Path
 from ._problem import Problem

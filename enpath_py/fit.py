@@ -10,12 +10,12 @@ import numpy as np
 
 from . import _tables
 from ._core.design import linear_predictors
+from ._core.interpolation import interpolate
 from ._inputs import scalars
 from ._inputs.arrays import penalties
 from ._inputs.columns import default_names
 from ._inputs.matrix import read_new_matrix
 from ._inputs.rows import Rows, one_row
-from ._interpolation import interpolate
 from ._likelihoods.base import Likelihood
 from ._path import Models, Path
 from ._problem import ROW_ARGUMENTS, Problem

@@ -6,7 +6,7 @@ import pytest
 from cases import TABLE, mix
 
 import enpath_py as ep
-from enpath_py._interpolation import interpolate
+from enpath_py._core.interpolation import interpolate
 from enpath_py._path import Models
 
 CASE = TABLE["gaussian/plain"]()

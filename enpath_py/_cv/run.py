@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.design import Design, linear_predictors
+from .._core.interpolation import interpolate
 from .._inputs import scalars
-from .._interpolation import interpolate
 from .._likelihoods.base import Measure
 from .._problem import Problem
 from .._relax import blend, fit_and_relax, read_gamma

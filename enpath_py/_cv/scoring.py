@@ -1,12 +1,16 @@
 """A measure on one set of rows, and its mean and standard error over the folds."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._likelihoods.base import Measure, Response, Scored
 from .._types import Floats, Ints
+
+_BLOCK_ENTRIES = 32_768
 
 
 class Score(NamedTuple):
@@ -35,12 +39,12 @@ def score(measure: Measure, scored: Scored) -> Score:
         return Score(*measure.score(scored))
     assert measure.loss is not None
     with np.errstate(all="ignore"):
-        losses = measure.loss(scored.response.y.T[scored.rows, :, None], scored.link)
-        weight = scored.weights.sum()
-        # einsum, because BLAS would give different bits at different thread counts.
-        mean = np.einsum("i,im->m", scored.weights, losses) / weight
-        if not scored.ungrouped and np.isfinite(mean).all():
-            return Score(mean, weight)
+        y, weight = scored.response.y.T[scored.rows, :, None], scored.weights.sum()
+        if not scored.ungrouped:
+            mean = _total(measure.loss, y, scored.link, scored.weights) / weight
+            if np.isfinite(mean).all():
+                return Score(mean, weight)
+        losses = measure.loss(y, scored.link)
         counted = np.isfinite(losses)  # R leaves infinite losses out
         weights, losses = scored.weights[:, None] * counted, np.where(counted, losses, 0)
         mean = (weights * losses).sum(axis=0) / weights.sum(axis=0)
@@ -49,6 +53,16 @@ def score(measure: Measure, scored: Scored) -> Score:
         unit = _unit(mean)
         spread = unit * np.sqrt(np.nansum(weights * ((losses - mean) / unit) ** 2, axis=0))
         return Score(mean, weights.sum(axis=0), counted.sum(axis=0), spread)
+
+
+def _total(
+    loss: Callable[[Floats, Floats], Floats], y: Floats, link: Floats, weights: Floats
+) -> Floats:
+    """A few rows at a time, so that the loss's temporary arrays stay in the cache."""
+    step = 1 + _BLOCK_ENTRIES // max(1, link[:1].size)
+    blocks = (slice(first, first + step) for first in range(0, len(link), step))
+    # einsum, because BLAS would give different bits at different thread counts.
+    return reduce(add, (np.einsum("i,im->m", weights[at], loss(y[at], link[at])) for at in blocks))
 
 
 def _unit(size: Floats) -> Floats:

@@ -14,6 +14,8 @@ from .base import Likelihood, Measure, Response, Training
 from .losses import error_measures
 
 _SMALLEST_Y, _LARGEST_Y = 1e-140, 1e150
+_MEASURES = error_measures(lambda link: link)
+_MEASURES["deviance"] = replace(_MEASURES["mse"], label="Mean-squared Error")
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,7 @@ class Gaussian(Likelihood):
         return link
 
     def measures(self) -> Mapping[str, Measure]:
-        errors = error_measures(self.mean)
-        return {**errors, "deviance": replace(errors["mse"], label="Mean-squared Error")}
+        return _MEASURES
 
     def design_options(self, response: Response, options: Options) -> dict[str, Any]:
         targets = response.y if response.offset is None else response.y - response.offset
