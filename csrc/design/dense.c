@@ -4,6 +4,18 @@
 
 #include "support/team.h"
 
+/* Several columns at once fill whole cache lines of the copy. */
+ALWAYS_INLINE void turn_columns(const enp_matrix *x, index_list rows, index_list columns,
+                                int32_t first, const int together, double *restrict copy,
+                                int64_t width) {
+    const double *from[PADDING];
+    for (int k = 0; k < together; k++) from[k] = dense_entry(x, 0, item_at(columns, first + k));
+    for (int32_t i = 0; i < rows.count; i++) {
+        const int64_t place = rows.items[i] * x->row_stride;
+        for (int k = 0; k < together; k++) copy[i * width + k] = from[k][place];
+    }
+}
+
 void dense_rows(const enp_matrix *x, const int32_t *rows, int32_t count, index_list columns,
                 int32_t first, int32_t width, double *copy, const double **pointers) {
     if (x->column_stride == 1 && !columns.items) {
@@ -11,11 +23,11 @@ void dense_rows(const enp_matrix *x, const int32_t *rows, int32_t count, index_l
         return;
     }
     for (int32_t i = 0; i < count; i++) pointers[i] = copy + (int64_t)i * width;
-    for (int32_t at = 0; at < width; at++) {
-        const double *column = dense_entry(x, 0, item_at(columns, first + at));
-        for (int32_t i = 0; i < count; i++)
-            copy[(int64_t)i * width + at] = column[rows[i] * x->row_stride];
-    }
+    int32_t at = 0;
+    for (; at + PADDING <= width; at += PADDING)
+        turn_columns(x, (index_list){rows, count}, columns, first + at, PADDING, copy + at, width);
+    for (; at < width; at++)
+        turn_columns(x, (index_list){rows, count}, columns, first + at, 1, copy + at, width);
 }
 
 index_list weighted_rows(const enp_design *self, const double *weight, int32_t *rows) {

@@ -154,7 +154,8 @@ def _column_to_floats(column: Any, name: str) -> Floats:
 
 
 def _frame_to_floats(frame: Any, name: str) -> Floats:
-    if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(frame.dtypes)):
+    dtypes = set(frame.dtypes.tolist())
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes):
         return to_floats(frame.to_numpy(dtype=np.float64), name)
     result = np.empty(frame.shape, order="F")
     for position, (label, column) in enumerate(frame.items()):

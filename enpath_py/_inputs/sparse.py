@@ -9,7 +9,7 @@ from .arrays import column_of, is_pandas, to_floats
 
 def stack_sparse_columns(frame: Any, name: str) -> Any:
     """A frame that has sparse columns, as a SciPy array. Any other comes back as it is."""
-    if not any(is_pandas(dtype, "SparseDtype") for dtype in frame.dtypes):
+    if not any(is_pandas(dtype, "SparseDtype") for dtype in set(frame.dtypes.tolist())):
         return frame
     import scipy.sparse as sp
 
