@@ -55,6 +55,14 @@ typedef struct {
     int32_t column_tasks;
 } copying;
 
+ALWAYS_INLINE void gather(const double *from, int64_t step, int64_t count, int64_t ahead,
+                          double *restrict to) {
+    for (int64_t i = 0; i < count; i++) {
+        PREFETCH_FAR(from + i * step + ahead);
+        to[i] = from[i * step];
+    }
+}
+
 static void copy_tile(void *argument, int32_t index, int32_t worker) {
     (void)worker;
     const copying *job = argument;
@@ -64,17 +72,21 @@ static void copy_tile(void *argument, int32_t index, int32_t worker) {
     const int32_t first = index % job->column_tasks * COPY_COLUMNS;
     const int32_t last = MIN(first + COPY_COLUMNS, job->columns.count);
     /* Across rows, a short band keeps the cache lines that neighbouring columns share. */
-    const int64_t band = step == 1 ? COPY_ROWS : 32;
+    const int64_t band = step == 1 ? COPY_ROWS : PADDING;
     for (int64_t begin = top; begin < bottom; begin += band) {
-        const int64_t end = MIN(begin + band, bottom);
+        const int64_t count = MIN(band, bottom - begin);
+        const int64_t ahead = begin + 3 * band <= x->rows ? 2 * band * step : 0;
         for (int32_t at = first; at < last; at++) {
-            const double *from = dense_entry(x, 0, job->columns.items[at]);
-            double *to = job->copies + at * job->spacing;
-            if (step == 1) memcpy(to + begin, from + begin, (size_t)(end - begin) * sizeof *to);
-            else for (int64_t i = begin; i < end; i++) to[i] = from[i * step];
-            if (end == x->rows) memset(to + end, 0, (size_t)(job->spacing - end) * sizeof *to);
+            const double *from = dense_entry(x, begin, job->columns.items[at]);
+            double *restrict to = job->copies + at * job->spacing + begin;
+            if (step == 1) memcpy(to, from, (size_t)count * sizeof *to);
+            else if (count < PADDING) gather(from, step, count, 0, to);
+            else gather(from, step, PADDING, ahead, to);
         }
     }
+    for (int32_t at = first; bottom == x->rows && at < last; at++)
+        memset(job->copies + at * job->spacing + bottom, 0,
+               (size_t)(job->spacing - bottom) * sizeof(double));
 }
 
 void dense_cache_columns(design_user *user, index_list columns) {

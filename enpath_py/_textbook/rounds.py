@@ -74,8 +74,10 @@ def solve(x: Matrix, y: Floats, counts: Floats | None, settings: Settings, work:
 def _descend(design: Design, criterion: Criterion, settings: Settings, work: Work) -> Solution:
     width = design.x.shape[1]
     problem = CoreProblem("mgaussian", intercept=criterion.centre_x)
-    # The core bounds squared steps, and the gap is about proportional to the steps themselves.
-    thresh = min(settings.tolerance, 1) ** 2 / 4
+    # The core bounds each squared step. The gap is about proportional to the steps themselves or,
+    # in ridge, to the sum of their squares.
+    tolerance, is_ridge = min(settings.tolerance, 1), criterion.lasso == 0 < criterion.ridge
+    thresh = tolerance / width if is_ridge else tolerance**2 / 4
     sweeps = 0
     while True:
         allowance = min(settings.max_iterations - sweeps, _ROUND)
