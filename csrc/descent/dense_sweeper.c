@@ -3,8 +3,6 @@
  * Columns go in blocks. One reading of the rows applies the last block's steps and takes the next
  * block's gradients; the cross products within a block then give each coordinate the gradient that
  * it would have had alone. The change in eta is kept in place of the residual, so eta is free. */
-#include <string.h>
-
 #include "descent/sweeper.h"
 #include "design/dense.h"
 #include "support/team.h"
@@ -32,13 +30,13 @@ typedef struct {
     double *movement;  /* channels by rows */
     block_move *moves; /* not yet applied to the movement; one a channel */
     tile_sums *tiles;  /* tiles by channels */
+    double *group_values;
     _Alignas(CACHE_LINE) block next;
     bool has_move, measuring, upwards;
     _Alignas(CACHE_LINE) memo_list of_full;
     memo_list of_active;
 } dense_sweep;
 
-/* A column that does not move is replaced by one that is being read anyway. */
 static void clear_moves(dense_sweep *self) {
     const double *weight = self->base.model->weight;
     for (int32_t k = 0; k < self->channels; k++)
@@ -79,65 +77,78 @@ static void memorise(const dense_sweep *self, block_memo *memo, const double *sc
     }
 }
 
-/* Until the block is done, a move's steps are in standardised units. */
+/* `values` is channels by BLOCK. Each holds a gradient until its turn, and then a step. */
 ALWAYS_INLINE void update_block(dense_sweep *self, const int32_t channels, const block_memo *memo,
-                                const double *scale, int count) {
+                                const double *scale, int count, double *restrict values) {
     quadratic *model = self->base.model;
     coordinates *coords = model->coords;
-    for (int a = 0; a < count; a++) {
+    for (int32_t k = 0; k < channels; k++) {
+        for (int a = 0; a < BLOCK; a++) values[k * BLOCK + a] = self->tiles[k].sums.gradient[a];
+        for (int32_t tile = 1; tile < self->tiling.count; tile++)
+            for (int a = 0; a < BLOCK; a++)
+                values[k * BLOCK + a] += self->tiles[tile * channels + k].sums.gradient[a];
+        self->moves[k].shift = 0;
+    }
+    self->has_move = false;
+    UNROLLED for (int a = 0; a < BLOCK; a++) {
         const double *cross = memo->cross + a * (a + 1) / 2;
-        if (coords->follow_weights) coords->curvature[memo->columns[a]] = cross[a];
+        if (coords->follow_weights && a < count) coords->curvature[memo->columns[a]] = cross[a];
         for (int32_t k = 0; k < channels; k++) {
-            double gradient = 0;
-            for (int32_t tile = 0; tile < self->tiling.count; tile++)
-                gradient += self->tiles[tile * channels + k].sums.gradient[a];
-            gradient *= scale[a];
-            for (int b = 0; b < a; b++) gradient -= cross[b] * self->moves[k].step[b];
+            double gradient = values[k * BLOCK + a] * scale[a];
+            for (int b = 0; b < a; b++) gradient -= cross[b] * values[k * BLOCK + b];
             coords->gradient[k] = gradient;
         }
-        if (!coordinates_update(coords, channels, memo->columns[a])) continue;
-        self->has_move = true;
+        const bool moved = a < count && coordinates_update(coords, channels, memo->columns[a]);
         for (int32_t k = 0; k < channels; k++) {
-            self->moves[k].step[a] = coords->step[k];
-            self->moves[k].columns.values[a] = self->next.values[a];
+            const double step = values[k * BLOCK + a] = moved ? coords->step[k] : 0;
+            self->moves[k].step[a] = step * scale[a];
+            /* A column that does not move is replaced by one that is being read anyway. */
+            self->moves[k].columns.values[a] = moved ? self->next.values[a] : model->weight;
             self->moves[k].columns.centre[a] = self->next.centre[a];
-            model->residual_sum[k] -= coords->step[k] * memo->total[a];
+            model->residual_sum[k] -= step * memo->total[a];
         }
+        self->has_move |= moved;
     }
-    for (int32_t k = 0; k < channels; k++)
-        for (int a = 0; a < BLOCK; a++) self->moves[k].step[a] *= scale[a];
+}
+
+/* Each reading starts where the last ended, among rows that are still in the cache. */
+static void read_rows(dense_sweep *self, context *ctx, double cost) {
+    self->upwards = !self->upwards;
+    if (self->tiling.count > 1) {
+        (self->upwards ? pin_tasks_in_reverse : pin_tasks)(ctx, sweep_tile, self, self->tiling.count,
+                                                           cost);
+    } else {
+        sweep_tile(self, 0, 0);
+        checkpoint(ctx, cost);
+    }
 }
 
 static void pass(sweeper *base, index_list list, bool full) {
     dense_sweep *self = (dense_sweep *)base;
     design_user *user = base->model->user;
     const enp_design *design = user->design;
+    const double **cached = dense_of(design->whole)->cached;
     memo_list *known = full ? &self->of_full : &self->of_active;
-    const double cost = BLOCK * self->channels * design->column_cost;
     if (full) dense_cache_columns(user, list);
     for (int32_t first = 0, number = 0; first < list.count; first += BLOCK, number++) {
         const int count = MIN(BLOCK, list.count - first);
         block_memo *memo = &known->memos[number];
-        int32_t columns[BLOCK];
-        double scale[BLOCK];
+        bool is_new = number >= known->filled;
+        double scale[BLOCK], values[BLOCK];
         for (int a = 0; a < BLOCK; a++) {
-            columns[a] = list.items[first + (a < count ? a : 0)];
-            scale[a] = design->scale[columns[a]];
+            const int32_t j = list.items[first + (a < count ? a : 0)];
+            is_new = is_new || memo->columns[a] != j;
+            memo->columns[a] = j;
+            scale[a] = design->scale[j];
+            self->next.values[a] = cached[j];
+            self->next.centre[a] = design->centre[j];
         }
-        self->next = dense_block(design, list, first);
-        self->measuring = number >= known->filled || memcmp(columns, memo->columns, sizeof columns);
-        /* Each reading starts where the last ended, among rows that are still in the cache. */
-        self->upwards = !self->upwards;
-        (self->upwards ? pin_tasks_in_reverse : pin_tasks)(user->ctx, sweep_tile, self,
-                                                           self->tiling.count, cost);
-        if (self->measuring) {
-            memcpy(memo->columns, columns, sizeof columns);
-            memorise(self, memo, scale);
-            known->filled = MAX(known->filled, number + 1);
-        }
-        if (self->has_move) clear_moves(self);
-        if (self->channels == 1) update_block(self, 1, memo, scale, count);
-        else update_block(self, self->channels, memo, scale, count);
+        self->measuring = is_new;
+        read_rows(self, user->ctx, BLOCK * self->channels * design->column_cost);
+        if (is_new) memorise(self, memo, scale);
+        known->filled = MAX(known->filled, number + 1);
+        if (self->channels == 1) update_block(self, 1, memo, scale, count, values);
+        else update_block(self, self->channels, memo, scale, count, self->group_values);
     }
 }
 
@@ -184,6 +195,7 @@ sweeper *dense_sweeper(quadratic *model) {
         .movement = NEW(ctx, double, channels * design->stride),
         .moves = NEW(ctx, block_move, channels),
         .tiles = NEW(ctx, tile_sums, (int64_t)tiling.count * channels),
+        .group_values = UNCLEARED(ctx, double, (int64_t)BLOCK * channels),
         .of_full.memos = UNCLEARED(ctx, block_memo, blocks),
         .of_active.memos = UNCLEARED(ctx, block_memo, blocks),
     };

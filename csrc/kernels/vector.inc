@@ -7,13 +7,11 @@
 #define INLINE ALWAYS_INLINE TARGET
 
 #if LANES == 1
-#define UNROLLED
 typedef double vec;
 typedef uint64_t bits;
 typedef float coarse_vec;
 enum { COARSE_LANES = 1 };
 #else
-#define UNROLLED _Pragma("GCC unroll 16")
 typedef double vec __attribute__((vector_size(8 * LANES)));
 typedef uint64_t bits __attribute__((vector_size(8 * LANES)));
 typedef float coarse_vec __attribute__((vector_size(8 * LANES)));

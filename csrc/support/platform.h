@@ -11,6 +11,7 @@
 #ifdef _MSC_VER
 #include <intrin.h>
 #define ALWAYS_INLINE static __forceinline
+#define UNROLLED
 #define PREFETCH(address) ((void)(address))
 #define PREFETCH_FAR(address) ((void)(address))
 typedef volatile long shared_int;
@@ -22,6 +23,7 @@ static inline bool shared_replace(shared_int *at, long expected, long value) {
 }
 #else
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
 #define PREFETCH(address) __builtin_prefetch(address)
 #define PREFETCH_FAR(address) __builtin_prefetch(address, 0, 2) /* to the second level */
 typedef long shared_int;
