@@ -39,9 +39,9 @@ INLINE void sweep_as(const bool moving, const bool probing, const bool measuring
     for (int64_t row = begin + first; row != end + first; row += turn) {
         vec u = load(movement + row);
         if (moving) {
-            vec change = shift;
-            EACH_COLUMN(k) change = mul_add(step[k], centred(&moved, k, row), change);
-            u += change;
+            vec halves[2] = {shift, u}; /* two short chains, which the processor overlaps */
+            EACH_COLUMN(k) halves[k % 2] = mul_add(step[k], centred(&moved, k, row), halves[k % 2]);
+            u = halves[0] + halves[1];
             store(movement + row, u);
         }
         if (!probing) continue;
