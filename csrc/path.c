@@ -126,6 +126,15 @@ static void follow_path(void *argument) {
 
 static void keep_unfinished(void *argument) { store_point(argument); }
 
+/* glmnet reports lambda max as extrapolated from the next two. That is the same but for rounding,
+ * which decides whether a refit that starts there lets a variable in. */
+static void round_first_lambda(path *self) {
+    point *points = self->points;
+    if (self->fit.settings->lambda || self->fit.problem->family == ENP_CUSTOM) return;
+    if (self->count > 2 && points[2].lambda > 0)
+        points[0].lambda = exp(2 * log(points[1].lambda) - log(points[2].lambda));
+}
+
 static void write_result(void *argument) {
     path *self = argument;
     fit *fit = &self->fit;
@@ -135,6 +144,7 @@ static void write_result(void *argument) {
     int32_t *position = NEW(&fit->ctx, int32_t, fit->design->p);
     int32_t *order = UNCLEARED(&fit->ctx, int32_t, used);
 
+    round_first_lambda(self);
     const int64_t entries = points * (3 + channels * (1 + used)) + used;
     result->lambda = allocate_block(&fit->ctx.runtime->allocator, (size_t)entries * sizeof(double));
     if (!result->lambda) fail(&fit->ctx, ENP_NO_MEMORY);

@@ -48,8 +48,8 @@ def _judge(case: Case, r_call: RCall) -> Outcome:
     except RError as error:
         return Outcome("both refuse" if refusal else "R fails", str(error).split(": ")[-1][:50])
     if refusal:
-        if fails_at_first_lambda(result.warnings) or not np.isfinite(theirs["lambda"]).all():
-            return Outcome("deliberate", "an error, for R's empty model or NaN lambda")
+        if fails_at_first_lambda(result.warnings) or _is_nan(theirs):
+            return Outcome("deliberate", "an error, for R's empty model or NaN")
         return Outcome("failed", "only we refuse", refusal)
 
     found = mismatches(case, ours, theirs)
@@ -64,6 +64,10 @@ def _judge(case: Case, r_call: RCall) -> Outcome:
     detail = ", ".join(f"{name} {each.relative:.0e}" for name, each in found.items())
     lacking = _unexcused(case, r_call, ours, theirs, set(found))
     return Outcome("failed" if lacking else "excused", _kind(found), f"{detail}; {lacking}")
+
+
+def _is_nan(theirs: Fields) -> bool:
+    return not np.isfinite(theirs["lambda"]).all() or np.isnan(theirs["dev_ratio"]).all()
 
 
 def _kind(names: Collection[str]) -> str:
@@ -94,12 +98,23 @@ def _deliberate(case: Case, theirs: Fields, warned: list[str], found: set[str]) 
     if has_empty_refit(case.arguments, warned):
         refitted = (name for name in found if name.startswith(_REFITTED))
         reasons |= dict.fromkeys(refitted, "the last iterate, for R's empty model as a refit")
-    if found == {"exact"}:
-        result = case.fit()
-        (result.glmnet_fit if case.cv else result).lambda_[0] = theirs["lambda"][0, 0]
-        if not mismatches(case, observe(case, result), theirs):
-            reasons["exact"] = "exact=True matches from R's rounding of lambda max"
+    if found == {"exact"} and _matches_near_lambda_max(case, theirs):
+        reasons["exact"] = "exact=True matches from another rounding of lambda max"
+    if found == {"response"} and case.family == "multinomial":
+        overflows = theirs["link"].max() > np.log(np.finfo(float).max)
+        if overflows and np.isnan(theirs["response"]).any():
+            reasons["response"] = "R's probabilities overflow"
     return reasons
+
+
+def _matches_near_lambda_max(case: Case, theirs: Fields) -> bool:
+    result = case.fit()
+    lambda_ = (result.glmnet_fit if case.cv else result).lambda_
+    for nudge in (0, -1e-15, 1e-15):
+        lambda_[0] = theirs["lambda"][0, 0] * (1 + nudge)
+        if not mismatches(case, observe(case, result), theirs):
+            return True
+    return False
 
 
 def _has_weighted_fold_without_pairs(case: Case) -> bool:
@@ -123,7 +138,7 @@ def _unexcused(case: Case, r_call: RCall, ours: Fields, theirs: Fields, found: s
         except RError:
             continue
         moved |= mismatches(case, again, theirs).keys()
-        spread = np.maximum(spread, _gaps(objective, again, theirs))
+        spread = np.fmax(spread, _gaps(objective, again, theirs))
         if moved & found and (gaps <= np.maximum(_SPREADS * spread, TOLERANCE)).all():
             return ""
     if not moved & found:

@@ -1,5 +1,7 @@
 """R's oddities, as docs/differences.md lists them. The matched ones are also in the recordings."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -44,6 +46,11 @@ class TestMatched:
         gradients = np.abs(np.corrcoef(X[:, 1:].T, Y)[-1, :-1]) * Y.std()
         close(naive.lambda_[0], 1000 * gradients.max() / 1.25)
         assert abs(ep.glmnet(X, Y, **options).lambda_[0] / naive.lambda_[0] - 1) > 1e-3
+
+    @pytest.mark.parametrize(("family", "y"), [("gaussian", Y), ("binomial", BINARY)])
+    def test_lambda_max_is_rounded_as_if_extrapolated(self, family, y):
+        first, second, third = ep.glmnet(X, y, family).lambda_[:3]
+        assert first == math.exp(2 * math.log(second) - math.log(third))
 
     def test_penalty_factors_are_rescaled_with_excluded_columns_as_one(self):
         close(ep.glmnet(X, Y, penalty_factor=[3] * 5).lambda_, ep.glmnet(X, Y).lambda_)
@@ -105,6 +112,10 @@ class TestPutRight:
     def test_two_column_offset_uses_its_first_column_throughout(self):
         two, one = (ep.glmnet(X, BINARY, "binomial", offset=o) for o in (X[:, 3:], X[:, 3]))
         close(two.predict(X, newoffset=X[:, 3:]), one.predict(X, newoffset=X[:, 3]))
+
+    def test_multinomial_probabilities_survive_huge_links(self):
+        chances = ep.glmnet(X, CLASSES, "multinomial").predict(1e5 * X, s=0.01, type="response")
+        close(chances.max(axis=1), np.ones(80))
 
     def test_several_gammas_at_once(self):
         fit = ep.glmnet(X, Y, relax=True)

@@ -78,8 +78,8 @@ def summarise(scores: Sequence[Score]) -> tuple[Floats, Floats]:
     weights, means = np.where(missing, 0, weights), np.where(missing, 0, means)
     with np.errstate(all="ignore"):
         means = _without_noise(means)
-        total = weights.sum(axis=0)
-        cvm = _exact_sum(weights * means) / total
+        total, weighted = _exact_sum(np.stack([weights, weights * means], axis=1))
+        cvm = weighted / total
         unit = _unit(cvm)
         squares = (weights * ((means - cvm) / unit) ** 2).sum(axis=0)
         squares += sum((each.spread / unit) ** 2 for each in scores)

@@ -77,5 +77,6 @@ class Times:
         compares, weight = kind == compared, np.where(kind == leaves, -1, 1) * weights[row]
         # Counted in whole numbers too, since weights that come and go need not cancel exactly.
         any_pairs = np.cumsum(np.sign(weight) * ~compares)[compares & (weight > 0)].any()
-        pairs = (np.cumsum(weight * ~compares) * weight)[compares].sum()
+        # Added in the core's order, so that a model without variables scores exactly a half.
+        pairs = np.cumsum(np.cumsum(weight * ~compares) * weight * compares)[-1]
         return concordant_weight(row, weight, compares, scores) / (pairs if any_pairs else np.nan)

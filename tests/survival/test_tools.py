@@ -32,6 +32,11 @@ def test_c_index_counts_pairs():
     assert ep.c_index(pred[:, 0], Y, WEIGHTS) == pytest.approx(expected[0])
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_c_index_of_a_constant_is_exactly_a_half(seed):
+    assert ep.c_index(np.zeros(80), Y, np.random.default_rng(seed).uniform(size=80)) == 0.5
+
+
 def test_c_index_without_pairs_is_nan():
     assert np.isnan(ep.c_index([1, 2], [[1, 0], [2, 1]]))
     assert np.isnan(ep.c_index([1, 2], [[1, 0], [2, 0]]))
