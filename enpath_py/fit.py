@@ -306,14 +306,14 @@ class GlmnetFit:
         tables: list[Any] = []
         first = len(index) - self._origin.shape[1]
         for intercepts, coefficients in zip(models.intercepts, models.coefficients, strict=True):
-            values = np.zeros((len(s), len(index)))
-            values[:, :first] = intercepts[:, None]
-            values[:, first + models.columns] = coefficients
+            values = np.zeros((len(index), len(s)))  # by rows, so that few pages are touched
+            values[:first] = intercepts
+            values[first + models.columns] = coefficients.T
             if one:
-                tables.append(pd.Series(values[0], index.view(), copy=False))
+                tables.append(pd.Series(values[:, 0], index.view(), copy=False))
             else:
                 columns = pd.Index(s.copy(), name="lambda")
-                tables.append(pd.DataFrame(values.T, index.view(), columns, copy=False))
+                tables.append(pd.DataFrame(values, index.view(), columns, copy=False))
         return self._by_channel(tables)
 
     def _nonzero(self, models: Models, one: bool) -> Any:

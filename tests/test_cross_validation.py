@@ -49,6 +49,13 @@ def test_a_seed_leaves_the_shared_stream_alone():
     assert ep.r.runif(1) == ep.r.Stream(2).runif(1)
 
 
+def test_relaxed_choices_count_their_variables():
+    cv = ep.cv_glmnet(X, Y, foldid=FOLDS, relax=True)
+    chosen = cv.relaxed
+    for s, count in ((chosen.lambda_min, chosen.nzero_min), (chosen.lambda_1se, chosen.nzero_1se)):
+        assert count == len(cv.glmnet_fit.predict(s=s, type="nonzero"))
+
+
 def test_relaxing_draws_a_normal_for_each_column_of_each_fit():
     ep.r.set_seed(2)
     ep.cv_glmnet(X, Y, foldid=FOLDS, relax=True, nlambda=5)

@@ -1,7 +1,5 @@
 #include "design/sparse.h"
 
-#include <string.h>
-
 #include "support/team.h"
 
 typedef struct {
@@ -58,81 +56,13 @@ static void sparse_add(design_user *user, index_list columns, const double *amou
     for (int32_t i = 0; i < self->n; i++) vector[i] -= shift;
 }
 
-/* Right-hand columns are spread out this many at a time, side by side. */
-enum { SPREAD = 8 };
-
-typedef struct {
-    const enp_design *design;
-    const cross_request *request;
-    index_list right;
-    const double *left_totals; /* <stored column, weight> */
-    double total_weight;
-    double *spreads; /* zero between tasks */
-} cross_job;
-
-static void cross_task(void *argument, int32_t index, int32_t worker) {
-    const cross_job *job = argument;
-    const cross_request *request = job->request;
-    const sparse_storage *storage = sparse_of(job->design);
-    const int32_t first = index * SPREAD, count = MIN(SPREAD, job->right.count - first);
-    double *spread = job->spreads + worker * job->design->stride * SPREAD;
-    double offsets[SPREAD] = {0}, totals[SPREAD] = {0};
-    for (int k = 0; k < count; k++) {
-        const sparse_column *column = &storage->columns[item_at(job->right, first + k)];
-        for (int64_t at = column[0].start; at < column[1].start; at++) {
-            double value = storage->values[at] * request->weight[storage->rows[at]];
-            spread[(int64_t)storage->rows[at] * SPREAD + k] += value;
-            totals[k] += value;
-        }
-        offsets[k] = column->offset;
-        totals[k] -= column->offset * job->total_weight;
-    }
-    const int32_t height = request->right.count ? request->left.count : first + count;
-    for (int32_t a = 0; a < height; a++) {
-        const sparse_column *column = &storage->columns[item_at(request->left, a)];
-        double sums[SPREAD] = {0};
-        for (int64_t at = column[0].start; at < column[1].start; at++) {
-            const double *row = spread + (int64_t)storage->rows[at] * SPREAD;
-            const double value = storage->values[at];
-            sums[0] += value * row[0], sums[1] += value * row[1];
-            sums[2] += value * row[2], sums[3] += value * row[3];
-            sums[4] += value * row[4], sums[5] += value * row[5];
-            sums[6] += value * row[6], sums[7] += value * row[7];
-        }
-        for (int k = 0; k < SPREAD; k++)
-            request->out[(first + k) * request->stride + a] =
-                sums[k] - offsets[k] * job->left_totals[a] - column->offset * totals[k];
-    }
-    for (int k = 0; k < count; k++) {
-        const sparse_column *column = &storage->columns[item_at(job->right, first + k)];
-        for (int64_t at = column[0].start; at < column[1].start; at++)
-            spread[(int64_t)storage->rows[at] * SPREAD + k] = 0;
-    }
-}
-
-static void sparse_cross(design_user *user, const cross_request *request) {
-    const enp_design *self = user->design;
-    context *ctx = user->ctx;
-    const int64_t spread_size = team_size(ctx) * self->stride * SPREAD;
-    double *spreads = scratch_space(user, 8 * (spread_size + request->left.count));
-    double *left_totals = spreads + spread_size;
-    memset(spreads, 0, (size_t)spread_size * sizeof *spreads);
-    for (int32_t a = 0; a < request->left.count; a++)
-        left_totals[a] = sparse_dot(sparse_of(self), item_at(request->left, a), request->weight);
-    cross_job job = {self, request, request->right.count ? request->right : request->left,
-                     left_totals, ctx->kernels->sum(request->weight, self->stride), spreads};
-    share_tasks(ctx, cross_task, &job, (int32_t)divide_up(job.right.count, SPREAD),
-                self->pair_cost * job.right.count * request->left.count);
-    if (request->right.count == 0) mirror(request->out, request->left.count, request->stride);
-}
-
 static void sparse_finish(context *ctx, enp_design *self) {
     sparse_copy(ctx, self);
     const double entries = (double)sparse_of(self)->columns[self->p].start;
     self->column_cost = 3 * entries / self->p + 50;
     self->product_cost = self->column_cost / 2;
     self->pack_cost = 6 * entries / self->p + 4.0 * self->n / self->p;
-    self->pair_cost = 0.6 * entries / self->p + 6;
+    self->pair_cost = 0.4 * entries / self->p + 6 + self->n / 2000.0;
     self->gram_entries = MAX(2 * entries, 262144);
 
     design_user user = {.design = self, .ctx = ctx};

@@ -46,5 +46,6 @@ static inline double sparse_dot(const sparse_storage *self, int32_t j, const dou
 
 void sparse_measure(context *ctx, enp_design *self);
 void sparse_copy(context *ctx, enp_design *self);
+void sparse_cross(design_user *user, const cross_request *request);
 
 #endif

@@ -51,6 +51,10 @@ typedef struct {
     const double *centre;
 } row_tile;
 
+/* A sparse band holds PADDING columns side by side, over any run of this many rows. */
+enum { SPARSE_BAND_ROWS = 8192 };
+static inline uint32_t place_in_band(int32_t row) { return (uint32_t)row % SPARSE_BAND_ROWS * PADDING; }
+
 typedef struct {
     /* Applies `move` (if any) to the movement, then sums over `next`: the gradient only, or with
      * `measure` everything. If `begin` is the larger, it takes the rows between them upwards. */
@@ -82,6 +86,10 @@ typedef struct {
      * left and one on the right, each `rows` deep. */
     void (*multiply)(const double *left, int32_t panels, const double *right, int32_t rows,
                      double *out, int64_t stride);
+    /* Sums values[i] times row rows[i] of a sparse band, until a row reaches `bottom` or `count`
+     * are done. Returns how many were. */
+    int64_t (*pick_rows)(const double *band, const int32_t *rows, const double *values, int64_t count,
+                         int64_t bottom, double *out);
     int32_t lanes, panel_width, panel_group;
 
     double (*sum)(const double *a, int64_t length);

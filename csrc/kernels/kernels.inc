@@ -17,6 +17,7 @@ const kernel_table TABLE = {
     .round = round_rows,
     .pack = pack,
     .multiply = multiply,
+    .pick_rows = pick_rows,
     .lanes = LANES,
     .panel_width = PANEL,
     .panel_group = PANEL_GROUP,

@@ -1,4 +1,4 @@
-/* Kernels that run along the rows of a dense matrix, for its moments and its Gram matrix. */
+/* Kernels that run along the rows of a matrix, for its moments and its Gram matrix. */
 
 /* As many accumulators as the registers hold. */
 enum { PANEL = LANES == 8 ? 8 : 4, PANEL_GROUP = LANES >= 4 ? 3 : 1, PER_PANEL = PANEL / LANES };
@@ -104,4 +104,21 @@ KERNEL void multiply(const double *left, int32_t panels, const double *right, in
     if (panels == PANEL_GROUP) multiply_as(PANEL_GROUP, left, right, rows, out, stride);
     else if (PANEL_GROUP > 2 && panels == 2) multiply_as(2, left, right, rows, out, stride);
     else multiply_as(1, left, right, rows, out, stride);
+}
+
+KERNEL int64_t pick_rows(const double *band, const int32_t *rows, const double *values, int64_t count,
+                         int64_t bottom, double *out) {
+    vec sums[PADDING / LANES], others[PADDING / LANES]; /* used in turn, so that neither waits */
+    UNROLLED for (int k = 0; k < PADDING / LANES; k++) sums[k] = others[k] = splat(0);
+    int64_t at = 0;
+    for (; at < count && rows[at] < bottom; at++) {
+        const double *row = band + place_in_band(rows[at]);
+        UNROLLED for (int k = 0; k < PADDING / LANES; k++) {
+            const vec added = mul_add(splat(values[at]), load(row + k * LANES), others[k]);
+            others[k] = sums[k];
+            sums[k] = added;
+        }
+    }
+    UNROLLED for (int k = 0; k < PADDING / LANES; k++) store(out + k * LANES, sums[k] + others[k]);
+    return at;
 }

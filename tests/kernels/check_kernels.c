@@ -92,6 +92,14 @@ static void check_cross_blocks(void) {
     }
 }
 
+static void check_picked_rows(void) {
+    const int32_t rows[] = {SPARSE_BAND_ROWS, SPARSE_BAND_ROWS + 1, SPARSE_BAND_ROWS + 3, INT32_MAX};
+    double out[PADDING];
+    expect("rows picked", (double)kernels->pick_rows(a, rows, b, 4, 2 * SPARSE_BAND_ROWS, out), 3);
+    for (int k = 0; k < PADDING; k++)
+        expect("picked sum", out[k], b[0] * a[k] + b[1] * a[PADDING + k] + b[2] * a[3 * PADDING + k]);
+}
+
 static void check_rounding(void) {
     const double *rows[ROW_GROUP];
     double scale[WIDTH];
@@ -250,6 +258,7 @@ int main(void) {
         check_columns(false);
         check_columns(true);
         check_cross_blocks();
+        check_picked_rows();
         check_rounding();
         check_coarse_products();
         check_rows();
