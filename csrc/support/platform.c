@@ -1,4 +1,4 @@
-#define _DEFAULT_SOURCE
+#define _GNU_SOURCE
 #define _DARWIN_C_SOURCE
 #include "support/platform.h"
 
@@ -41,9 +41,26 @@ static void *enter(void *self) {
     return NULL;
 }
 
+/* In a virtual machine, Linux can leave a new thread behind its creator for milliseconds while
+ * another core idles. Barring this core for a moment moves it. */
+static void send_to_another_core(pthread_t name) {
+#ifdef __linux__
+    cpu_set_t allowed, others;
+    const int here = sched_getcpu();
+    if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+    others = allowed;
+    CPU_CLR(here, &others);
+    if (pthread_setaffinity_np(name, sizeof others, &others) == 0)
+        pthread_setaffinity_np(name, sizeof allowed, &allowed);
+#else
+    (void)name;
+#endif
+}
+
 bool thread_start(thread *self) {
     pthread_t name;
     if (pthread_create(&name, NULL, enter, self) != 0) return false;
+    send_to_another_core(name);
     memcpy(&self->native, &name, sizeof name);
     return true;
 }

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-enum { MOST_THREADS = 64 };
+enum { MOST_THREADS = 64, FIRST_TIMED = 64, TIMED_EVERY = 4096 };
 enum { IDLE, POSTED, RUNNING, DISMISSED };
 
-static const double THREAD_START_COST = 4e5, HANDOVER_COST = 900;
+static const double THREAD_START_COST = 4e5, LEAST_HANDOVER_COST = 900, CYCLES_A_SECOND = 3e9;
 
 typedef struct {
     task run;
@@ -25,7 +25,9 @@ typedef struct {
 struct team {
     _Alignas(CACHE_LINE) shared_int next_task;
     _Alignas(CACHE_LINE) shared_int cancelled;
-    int32_t started;
+    _Alignas(CACHE_LINE) int32_t started;
+    int64_t jobs;
+    double handover_cost;
     worker *workers; /* number 0 is the calling thread, and is unused */
 };
 
@@ -68,6 +70,7 @@ static int32_t recruit(context *ctx, int32_t wanted, double cost) {
         ctx->team = NEW(ctx, team, 1);
         ctx->team->workers = workers;
         ctx->team->started = 1;
+        ctx->team->handover_cost = LEAST_HANDOVER_COST;
     }
     team *self = ctx->team;
     while (self->started < wanted) {
@@ -97,11 +100,35 @@ static void run_together(context *ctx, job job, double task_cost) {
     if (shared_load(&self->cancelled)) fail(ctx, ENP_CANCELLED);
 }
 
+/* A handover costs several times more between distant cores, and the system can move a thread at
+ * any moment. So now and then an empty job is timed. A real one also has its data to move. */
+static void time_handover(team *self) {
+    worker *other = &self->workers[1];
+    const double deadline = seconds_now() + 3e-4;
+    double least = INFINITY;
+    other->job = (job){.threads = 1, .direction = 1};
+    for (int trial = 0; trial < 6; trial++) {
+        const double start = seconds_now();
+        shared_store(&other->state, POSTED);
+        for (int64_t attempts = 0; shared_load(&other->state) != IDLE; back_off(&attempts))
+            if (seconds_now() > deadline && shared_replace(&other->state, POSTED, IDLE)) return;
+        least = MIN(least, seconds_now() - start);
+    }
+    self->handover_cost = MAX(LEAST_HANDOVER_COST, 4 * MIN(least, 1e-6) * CYCLES_A_SECOND - 1400);
+}
+
+static int32_t threads_for(context *ctx, int32_t count, double cost) {
+    const int32_t worthwhile = (int32_t)MIN(count, sqrt(cost / LEAST_HANDOVER_COST));
+    if (worthwhile < 2) return 1;
+    const int32_t at_hand = recruit(ctx, MIN(team_size(ctx), worthwhile), cost);
+    if (at_hand < 2) return 1;
+    if (ctx->team->jobs++ % TIMED_EVERY == FIRST_TIMED) time_handover(ctx->team);
+    return (int32_t)MIN(at_hand, sqrt(cost / ctx->team->handover_cost));
+}
+
 ALWAYS_INLINE void run_job(context *ctx, task run, void *argument, int32_t count, double cost,
                            int32_t direction) {
-    int32_t threads = MIN(team_size(ctx), count);
-    if (threads > 1) threads = (int32_t)MIN(threads, sqrt(cost / HANDOVER_COST));
-    if (threads > 1) threads = recruit(ctx, threads, cost);
+    const int32_t threads = team_size(ctx) > 1 ? threads_for(ctx, count, cost) : 1;
     const double task_cost = count > 1 ? cost / count : cost;
     if (threads > 1) run_together(ctx, (job){run, argument, count, threads, direction}, task_cost);
     for (int32_t at = 0; threads <= 1 && at < count; at++) {
