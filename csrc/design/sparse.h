@@ -23,8 +23,9 @@ extern const design_ops sparse_ops;
 
 static inline sparse_storage *sparse_of(const enp_design *design) { return design->storage; }
 
-/* Listed columns lie scattered, so fetch the entries of one soon needed, and where a later lies. */
-static inline void sparse_fetch(const sparse_storage *self, int32_t soon, int32_t later) {
+/* Listed columns lie scattered, so fetch the entries of one soon needed, and where a later lies.
+ * Unless this is forced inline, gcc drops it as having no effect. */
+ALWAYS_INLINE void sparse_fetch(const sparse_storage *self, int32_t soon, int32_t later) {
     const int64_t start = self->columns[soon].start;
     PREFETCH(self->rows + start), PREFETCH(self->rows + start + 16);
     PREFETCH(self->values + start), PREFETCH(self->values + start + 8);
