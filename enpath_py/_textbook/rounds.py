@@ -75,9 +75,10 @@ def _descend(design: Design, criterion: Criterion, settings: Settings, work: Wor
     width = design.x.shape[1]
     problem = CoreProblem("mgaussian", intercept=criterion.centre_x)
     # The core bounds each squared step. The gap is about proportional to the steps themselves or,
-    # in ridge, to the sum of their squares.
+    # in ridge, to the sum of their squares over the penalty.
     tolerance, is_ridge = min(settings.tolerance, 1), criterion.lasso == 0 < criterion.ridge
-    thresh = tolerance / width if is_ridge else tolerance**2 / 4
+    ridge_thresh = tolerance * min(100 * settings.penalty, 10) / width
+    thresh = ridge_thresh if is_ridge else tolerance**2 / 4
     sweeps = 0
     while True:
         allowance = min(settings.max_iterations - sweeps, _ROUND)
