@@ -5,7 +5,7 @@ from typing import Any
 
 HOW_TO_GET_R = (
     "To get R, glmnet and rpy2 together, run "
-    "`micromamba create -n r-compat -c conda-forge r-glmnet=5.0 rpy2` (conda works too), "
+    "`micromamba create -n r-compat -c conda-forge r-glmnet=5.0 rpy2 r-mass` (conda works too), "
     "activate that environment and install enpath_py in it."
 )
 
