@@ -201,6 +201,22 @@ static void move_intercept(sweeper *base, double step) {
                                              self->gradient);
 }
 
+/* vector += the change in one channel's eta since the model last settled */
+static void add_unsettled(quadratic *model, int32_t channel, double *vector) {
+    const coordinates *coords = model->coords;
+    const enp_design *design = model->user->design;
+    const int64_t first = channel * coords->stride;
+    int32_t count = 0;
+    /* The full list is in column order, which reads x in order. */
+    for (int32_t at = 0; at < model->full.count; at++) {
+        int32_t j = model->moved[count] = model->full.items[at];
+        model->amounts[count] = coords->beta[first + j] - model->settled_beta[first + j];
+        count += model->amounts[count] != 0;
+    }
+    design->ops->add(model->user, (index_list){model->moved, count}, model->amounts, vector);
+    for (int32_t i = 0; i < design->n; i++) vector[i] += model->intercept_move;
+}
+
 static void settle(sweeper *base) {
     gram_sweep *self = (gram_sweep *)base;
     quadratic *model = base->model;

@@ -29,7 +29,4 @@ void gram_form(sweeper *self, gram_scope scope);
 int32_t gram_size(const sweeper *self);
 double *gram_gradient(const sweeper *self);
 
-/* vector += the change in one channel's eta since the model last settled */
-void add_unsettled(quadratic *model, int32_t channel, double *vector);
-
 #endif

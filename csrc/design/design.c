@@ -136,10 +136,8 @@ const double *design_gram(design_user *user) {
     if (!self->gram) {
         double *gram = NEW_IN(ctx, &self->memory, double, self->padded_p * self->padded_p);
         if (self->gram_is_derived) {
-            design_user whole = {self->whole, ctx, user->space};
-            const double *whole_gram = design_gram(&whole);
-            user->space = whole.space;
-            self->ops->derive_gram(user, whole_gram, gram);
+            design_user whole = {.design = self->whole, .ctx = ctx};
+            self->ops->derive_gram(user, design_gram(&whole), gram);
         } else {
             cross_request all = {self->weight, {NULL, self->p}, {NULL, 0}, gram, self->padded_p};
             self->ops->cross(user, &all);

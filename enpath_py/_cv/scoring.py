@@ -1,8 +1,6 @@
 """A measure on one set of rows, and its mean and standard error over the folds."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
-from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,7 +60,8 @@ def _total(
     step = 1 + _BLOCK_ENTRIES // max(1, link[:1].size)
     blocks = (slice(first, first + step) for first in range(0, len(link), step))
     # einsum, because BLAS would give different bits at different thread counts.
-    return reduce(add, (np.einsum("i,im->m", weights[at], loss(y[at], link[at])) for at in blocks))
+    parts = (np.einsum("i,im->m", weights[at], loss(y[at], link[at])) for at in blocks)
+    return sum(parts, np.zeros(link.shape[2]))
 
 
 def _unit(size: Floats) -> Floats:
