@@ -57,6 +57,8 @@ def _judge(case: Case, r_call: RCall) -> Outcome:
         return Outcome("matched")
     if _ends_on_rounding(ours, theirs, found):
         return Outcome("deliberate", "R ends a stalled path on a rounding error")
+    if _differs_only_by_overflow(case, ours, theirs):
+        return Outcome("deliberate", "R's probabilities overflow")
     reasons = _deliberate(case, theirs, result.warnings, set(found))
     theirs = {name: field for name, field in theirs.items() if name not in reasons}
     if not (found := {name: each for name, each in found.items() if name not in reasons}):
@@ -98,23 +100,21 @@ def _deliberate(case: Case, theirs: Fields, warned: list[str], found: set[str]) 
     if has_empty_refit(case.arguments, warned):
         refitted = (name for name in found if name.startswith(_REFITTED))
         reasons |= dict.fromkeys(refitted, "the last iterate, for R's empty model as a refit")
-    if found == {"exact"} and _matches_near_lambda_max(case, theirs):
-        reasons["exact"] = "exact=True matches from another rounding of lambda max"
-    if found == {"response"} and case.family == "multinomial":
-        overflows = theirs["link"].max() > np.log(np.finfo(float).max)
-        if overflows and np.isnan(theirs["response"]).any():
-            reasons["response"] = "R's probabilities overflow"
+    if found == {"exact"}:
+        result = case.fit()
+        (result.glmnet_fit if case.cv else result).lambda_[0] = theirs["lambda"][0, 0]
+        if not mismatches(case, observe(case, result), theirs):
+            reasons["exact"] = "exact=True matches from R's rounding of lambda max"
     return reasons
 
 
-def _matches_near_lambda_max(case: Case, theirs: Fields) -> bool:
-    result = case.fit()
-    lambda_ = (result.glmnet_fit if case.cv else result).lambda_
-    for nudge in (0, -1e-15, 1e-15):
-        lambda_[0] = theirs["lambda"][0, 0] * (1 + nudge)
-        if not mismatches(case, observe(case, result), theirs):
-            return True
-    return False
+def _differs_only_by_overflow(case: Case, ours: Fields, theirs: Fields) -> bool:
+    """Whether all matches, but for R's NaN probabilities at links too large for exp."""
+    if case.family != "multinomial" or "response" not in theirs:
+        return False
+    overflowed = np.isnan(theirs["response"]) & (theirs["link"] > np.log(np.finfo(float).max))
+    mended = {**theirs, "response": np.where(overflowed, ours["response"], theirs["response"])}
+    return not mismatches(case, ours, mended)
 
 
 def _has_weighted_fold_without_pairs(case: Case) -> bool:
