@@ -4,39 +4,49 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from . import families, plots, r
+from ._api.cross_validation import cv_glmnet
+from ._api.paths import glmnet, relax_glmnet
+from ._api.strict import EnpathResult, enpath
+from ._api.unpenalised import big_glm
+from ._support.warnings import ConvergenceWarning
+from ._textbook.elastic_net import ElasticNet
+from ._textbook.fista import (
+    RegressionResult,
+    elastic_net_regression,
+    lasso_regression,
+    ridge_regression,
+)
+from ._textbook.scales import from_glmnet_scale, to_glmnet_scale
+from ._tools.auditing import audit
+from ._tools.dummies import make_x, na_replace
+from ._tools.replication import AlphaCv, RepeatedCv, cv_alpha, repeat_cv
+from ._tools.survival import SurvivalCurves, c_index, coxgrad, coxnet_deviance, survfit
 from ._version import __version__ as __version__
-from ._warnings import ConvergenceWarning
-from .auditing import audit
-from .cross_validation import cv_glmnet
 from .cv_fit import CvFit
-from .dummies import make_x, na_replace
-from .elastic_net import ElasticNet
-from .fista import RegressionResult, elastic_net_regression, lasso_regression, ridge_regression
 from .fit import GlmnetFit
-from .paths import glmnet, relax_glmnet
-from .replication import AlphaCv, RepeatedCv, cv_alpha, repeat_cv
-from .scales import from_glmnet_scale, to_glmnet_scale
-from .strict import EnpathResult, enpath
-from .survival import SurvivalCurves, c_index, coxgrad, coxnet_deviance, survfit
-from .unpenalised import big_glm
 
 # These import pandas or scikit-learn, which takes longer than all the rest.
 if TYPE_CHECKING:
     from . import estimators as estimators
-    from .assessment import assess_glmnet, confusion_glmnet, glmnet_measures, roc_glmnet
-    from .bridge.comparison import Comparison, compare
-    from .bridge.fits import from_r, to_r
-    from .rds import read_rds
-    from .saving import load, save
+    from ._exchange.bridge.comparison import Comparison, compare
+    from ._exchange.bridge.fits import from_r, to_r
+    from ._exchange.r_files.rds import read_rds
+    from ._exchange.saving import load, save
+    from ._tools.assessment import assess_glmnet, confusion_glmnet, glmnet_measures, roc_glmnet
 else:
     _ON_FIRST_USE = {
         name: module
         for module, names in {
-            ".assessment": ("assess_glmnet", "confusion_glmnet", "glmnet_measures", "roc_glmnet"),
-            ".bridge.comparison": ("Comparison", "compare"),
-            ".bridge.fits": ("from_r", "to_r"),
-            ".rds": ("read_rds",),
-            ".saving": ("load", "save"),
+            "._tools.assessment": (
+                "assess_glmnet",
+                "confusion_glmnet",
+                "glmnet_measures",
+                "roc_glmnet",
+            ),
+            "._exchange.bridge.comparison": ("Comparison", "compare"),
+            "._exchange.bridge.fits": ("from_r", "to_r"),
+            "._exchange.r_files.rds": ("read_rds",),
+            "._exchange.saving": ("load", "save"),
         }.items()
         for name in names
     }

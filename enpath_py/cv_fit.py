@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _tables
-from ._cv.scoring import choose
-from ._inputs import scalars
-from ._types import Floats, Ints
+from ._fitting.cv.scoring import choose
+from ._support import scalars, tables
+from ._support.types import Floats, Ints
 from .fit import GlmnetFit
 
 if TYPE_CHECKING:
@@ -66,7 +65,7 @@ class CvCurve:
         )
 
     def _repr_html_(self) -> str:
-        return _tables.html_table(self.to_frame(), "CvCurve")
+        return tables.html_table(self.to_frame(), "CvCurve")
 
 
 @dataclass(eq=False)
@@ -133,7 +132,7 @@ class RelaxedCv:
             field: {rule: getattr(self, f"{field}_{rule}") for rule in ("min", "1se")}
             for field in ("gamma", "lambda", "nzero")
         }
-        return _tables.html_table(pd.DataFrame(choices), "RelaxedCv")
+        return tables.html_table(pd.DataFrame(choices), "RelaxedCv")
 
 
 @dataclass(eq=False, repr=False)
@@ -194,13 +193,13 @@ class CvFit(CvCurve):
 
     def audit(self, x: Any, y: Any, **options: Any) -> "pd.DataFrame":
         """How far each point of the path is from the optimum. See `enpath_py.audit`."""
-        from .auditing import audit
+        from ._tools.auditing import audit
 
         return audit(self, x, y, **options)
 
     def survfit(self, x: Any, y: Any, **options: Any) -> Any:
         """Survival curves from a Cox fit. See `enpath_py.survfit`."""
-        from .survival import survfit
+        from ._tools.survival import survfit
 
         return survfit(self, x, y, **options)
 
@@ -212,14 +211,14 @@ class CvFit(CvCurve):
 
     def save(self, path: "str | os.PathLike[str]") -> None:
         """Write a file that `enpath_py.load` reads."""
-        from .saving import save
+        from ._exchange.saving import save
 
         save(self, path)
 
     def _repr_html_(self) -> str:
         import pandas as pd
 
-        return _tables.html_table(pd.DataFrame(self._table(), ["min", "1se"]), self.name)
+        return tables.html_table(pd.DataFrame(self._table(), ["min", "1se"]), self.name)
 
     def _table(self) -> dict[str, list[Any]]:
         """The two choices: min, then 1se."""
@@ -237,8 +236,8 @@ class CvFit(CvCurve):
         return {heading: [row[heading] for row in rows] for heading in rows[0]}
 
     def __str__(self) -> str:
-        columns = {name: _tables.column(cells, 4) for name, cells in self._table().items()}
-        return f"Measure: {self.name}\n\n{_tables.text_table(['min', '1se'], columns)}"
+        columns = {name: tables.column(cells, 4) for name, cells in self._table().items()}
+        return f"Measure: {self.name}\n\n{tables.text_table(['min', '1se'], columns)}"
 
     def __repr__(self) -> str:
         return f"CvFit: {self.glmnet_fit.family}\n\n{self}"

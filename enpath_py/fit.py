@@ -8,21 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _tables
 from ._core.design import linear_predictors
 from ._core.interpolation import interpolate
-from ._inputs import scalars
+from ._core.path import Models, Path
+from ._fitting.likelihoods.base import Likelihood
+from ._fitting.problem import ROW_ARGUMENTS, Problem
+from ._fitting.relax import Refits, blend, read_gamma
 from ._inputs.arrays import penalties
 from ._inputs.columns import default_names
 from ._inputs.matrix import read_new_matrix
 from ._inputs.rows import Rows, one_row
-from ._likelihoods.base import Likelihood
-from ._path import Models, Path
-from ._problem import ROW_ARGUMENTS, Problem
-from ._relax import Refits, blend, read_gamma
-from ._threads import Work
-from ._types import Floats, Ints
-from ._warnings import ConvergenceWarning, warn
+from ._support import scalars, tables
+from ._support.threads import Work
+from ._support.types import Floats, Ints
+from ._support.warnings import ConvergenceWarning, warn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -340,13 +339,13 @@ class GlmnetFit:
 
     def audit(self, x: Any, y: Any, **options: Any) -> "pd.DataFrame":
         """How far each point is from the optimum. See `enpath_py.audit`."""
-        from .auditing import audit
+        from ._tools.auditing import audit
 
         return audit(self, x, y, **options)
 
     def survfit(self, x: Any, y: Any, **options: Any) -> Any:
         """Survival curves from a Cox fit. See `enpath_py.survfit`."""
-        from .survival import survfit
+        from ._tools.survival import survfit
 
         return survfit(self, x, y, **options)
 
@@ -358,20 +357,20 @@ class GlmnetFit:
 
     def save(self, path: "str | os.PathLike[str]") -> None:
         """Write a file that `enpath_py.load` reads."""
-        from .saving import save
+        from ._exchange.saving import save
 
         save(self, path)
 
     def _repr_html_(self) -> str:
-        return _tables.html_table(self.to_frame(), repr(self).partition("\n")[0])
+        return tables.html_table(self.to_frame(), repr(self).partition("\n")[0])
 
     def __str__(self) -> str:
         columns = {}
         for heading, values in self._table().items():
             is_lambda = heading == "Lambda"
-            shown = _tables.significant(values, 4) if is_lambda else _tables.rounded(values, 2)
-            columns[heading] = _tables.column(shown, 5)
-        return _tables.text_table([str(row + 1) for row in range(len(self.df))], columns)
+            shown = tables.significant(values, 4) if is_lambda else tables.rounded(values, 2)
+            columns[heading] = tables.column(shown, 5)
+        return tables.text_table([str(row + 1) for row in range(len(self.df))], columns)
 
     def __repr__(self) -> str:
         rows, width = self._origin.shape

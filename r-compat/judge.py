@@ -10,9 +10,13 @@ from observations import mismatches, observe, observe_r
 from optimality import Objective
 
 import enpath_py as ep
-from enpath_py.bridge.arguments import RCall, RError
-from enpath_py.bridge.comparison import fails_at_first_lambda, has_empty_refit, scores_a_short_path
-from enpath_py.bridge.fields import TOLERANCE, Difference, Fields, r_fields, unshuffled
+from enpath_py._exchange.bridge.arguments import RCall, RError
+from enpath_py._exchange.bridge.comparison import (
+    fails_at_first_lambda,
+    has_empty_refit,
+    scores_a_short_path,
+)
+from enpath_py._exchange.bridge.fields import TOLERANCE, Difference, Fields, r_fields, unshuffled
 
 OUTCOMES = ("matched", "excused", "deliberate", "both refuse", "R fails", "failed")
 _MOST_SHUFFLES = 500  # duplicate columns can move R in under 1% of orders

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from cases import Case
 
-from enpath_py.bridge.arguments import RCall, RError
-from enpath_py.bridge.comparison import without_known_faults
-from enpath_py.bridge.fields import Difference, Fields, differences, our_fields, r_fields
-from enpath_py.bridge.session import r_function
-from enpath_py.bridge.values import call, from_r_value
+from enpath_py._exchange.bridge.arguments import RCall, RError
+from enpath_py._exchange.bridge.comparison import without_known_faults
+from enpath_py._exchange.bridge.fields import Difference, Fields, differences, our_fields, r_fields
+from enpath_py._exchange.bridge.session import r_function
+from enpath_py._exchange.bridge.values import call, from_r_value
 
 _QUERIES = Path(__file__).with_name("queries.R").read_text()
 _ANSWER = "function(queries, ...) tryCatch(queries(...), error = conditionMessage)"

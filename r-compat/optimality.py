@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from cases import Case
 from scipy.special import softmax, xlogy
 
-from enpath_py.bridge.fields import Fields
+from enpath_py._exchange.bridge.fields import Fields
 
 
 class Objective:

@@ -13,9 +13,9 @@ from cases import TABLE, Case
 from observations import observe_r
 from tqdm import tqdm
 
-from enpath_py.bridge.arguments import RCall
-from enpath_py.bridge.fields import Fields
-from enpath_py.bridge.session import glmnet_version
+from enpath_py._exchange.bridge.arguments import RCall
+from enpath_py._exchange.bridge.fields import Fields
+from enpath_py._exchange.bridge.session import glmnet_version
 
 VERSION = "5.0"
 _FILE = Path(__file__).with_name(f"glmnet-{VERSION}.json.gz")

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from enpath_py.bridge.session import RUnavailableError, rinterface
+from enpath_py._exchange.bridge.session import RUnavailableError, rinterface
 
 
 def pytest_runtest_setup(item):

@@ -5,7 +5,7 @@ import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 
 import enpath_py as ep
-from enpath_py import _optimality
+from enpath_py._tools import optimality
 
 N, P = 120, 7
 RNG = np.random.default_rng(1)
@@ -104,7 +104,7 @@ def test_a_converged_fit_is_cleared(family, seed):
 def test_blocks_change_nothing(monkeypatch):
     fit = ep.glmnet(X, CLASSES, "multinomial", nlambda=9)
     whole = fit.audit(X, CLASSES)
-    monkeypatch.setattr(_optimality, "_BLOCK_ENTRIES", 800)
+    monkeypatch.setattr(optimality, "_BLOCK_ENTRIES", 800)
     pd.testing.assert_frame_equal(fit.audit(X, CLASSES), whole, atol=1e-12)
 
 

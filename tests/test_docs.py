@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import enpath_py as ep
-from enpath_py.bridge.values import call
+from enpath_py._exchange.bridge.values import call
 
 ROOT = Path(__file__).parents[1]
 

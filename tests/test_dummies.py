@@ -5,7 +5,7 @@ import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 
 from enpath_py import make_x, na_replace
-from enpath_py.bridge.values import call, from_r_value
+from enpath_py._exchange.bridge.values import call, from_r_value
 
 MAKE_X = """function(train, test, impute) {
     x <- suppressWarnings(glmnet::makeX(train, test, na.impute = impute))

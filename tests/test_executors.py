@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 import workers
 
-from enpath_py import _executors
-from enpath_py._executors import map_on
-from enpath_py._threads import Work
+from enpath_py._support import executors
+from enpath_py._support.executors import map_on
+from enpath_py._support.threads import Work
 
 
 @pytest.fixture(scope="module", params=["threads", "processes", "dask"])
@@ -92,13 +92,13 @@ class Wrapped(Executor):
 
 def test_no_copy_of_the_data_is_left(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setattr(_executors, "_IDLE_SECONDS", 0.05)
+    monkeypatch.setattr(executors, "_IDLE_SECONDS", 0.05)
     with ThreadPoolExecutor(2) as pool:
         run(Wrapped(pool), workers.look_up, workers.Cargo([0]), [0] * 4)
     assert not list(tmp_path.iterdir())
     for _ in range(200):
-        time.sleep(0.05 * bool(_executors._kept))
-    assert not _executors._kept
+        time.sleep(0.05 * bool(executors._kept))
+    assert not executors._kept
 
 
 def test_what_cannot_be_used_is_named():

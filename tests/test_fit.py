@@ -7,7 +7,7 @@ from cases import TABLE, mix
 
 import enpath_py as ep
 from enpath_py._core.interpolation import interpolate
-from enpath_py._path import Models
+from enpath_py._core.path import Models
 
 CASE = TABLE["gaussian/plain"]()
 X, Y = pd.DataFrame(CASE.x, columns=list("abcdef")), CASE.y

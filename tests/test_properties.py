@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from scipy.special import expit, ndtr, softmax
 
 import enpath_py as ep
-from enpath_py._problem import Problem
-from enpath_py._threads import Work
-from enpath_py.paths import finish_fit, with_defaults
+from enpath_py._api.paths import finish_fit, with_defaults
+from enpath_py._fitting.problem import Problem
+from enpath_py._support.threads import Work
 
 pytestmark = [
     pytest.mark.parametrize("family", FAMILIES),

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from .._inputs.matrix import Matrix
-from .._path import Models
-from .._threads import Work
-from .._types import Floats, Ints
+from .._support.threads import Work
+from .._support.types import Floats, Ints
 from ._native import ffi, lib
+from .path import Models
 from .runtime import Call, aligned
 
 _CENTRING = {"no": lib.ENP_UNCENTRED, "yes": lib.ENP_CENTRED, "once": lib.ENP_CENTRED_ONCE}

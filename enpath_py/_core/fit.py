@@ -7,12 +7,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from .._path import Models, Path
-from .._threads import Work
-from .._types import Bools, Floats
+from .._support.threads import Work
+from .._support.types import Bools, Floats
 from . import blas, runtime
 from ._native import ffi, lib
 from .design import Design
+from .path import Models, Path
 from .runtime import Call, keep_error
 from .survival import RiskSets
 

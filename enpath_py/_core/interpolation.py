@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from .._path import Models
-from .._types import Floats, Ints
+from .._support.types import Floats, Ints
 from ._native import ffi, lib
+from .path import Models
 from .runtime import pointer_to
 
 _BLENDS = ffi.typeof("enp_blend[]")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._threads import Cancelled, Work
+from .._support.threads import Cancelled, Work
 from ._native import ffi, lib
 
 KERNEL_SETS = {

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._threads import Work
-from .._types import Bools, Floats, Ints
+from .._support.threads import Work
+from .._support.types import Bools, Floats, Ints
 from ._native import ffi, lib
 from .runtime import Call
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Floats
+from .._support.types import Floats
 
 Names = Sequence[Any] | None
 _LARGE = 1 << 24  # entries, from which a flag for each is memory worth saving

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Floats, Ints
+from .._support.types import Floats, Ints
 from .arrays import as_pandas, is_pandas, not_finite, to_floats
 from .matrix import Matrix
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Floats, Ints
+from .._support.types import Floats, Ints
 from .arrays import (
     as_factor,
     as_pandas,

@@ -1,1 +1,1 @@
-"""The workings of the solvers that neither standardise x nor rescale y."""
+"""`ElasticNet` and FISTA, the solvers that neither standardise x nor rescale y."""

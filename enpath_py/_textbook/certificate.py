@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.blas import one_blas_thread
-from .._types import Floats
+from .._support.types import Floats
 
 _UNTHREADED_ENTRIES = 5_000  # BLAS gives products this small to one thread of its own accord
 _ROUNDING = 1e-14

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from .._types import Bools, Floats, Ints
+from .._support.types import Bools, Floats, Ints
 
 _SCREENED_ENTRIES = 100_000  # with fewer, screening costs more than it saves
 _SPARE_SHARE, _MOST_SHARE = 1 / 25, 1 / 3  # of the columns, in a shortlist

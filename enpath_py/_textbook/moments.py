@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._inputs.matrix import Matrix
-from .._types import Floats
+from .._support.types import Floats
 
 _FEW_COLUMNS = 100
 _LEAST_BLOCK_ROWS = 2048

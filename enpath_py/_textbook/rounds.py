@@ -7,8 +7,8 @@ import numpy as np
 from .._core.design import Design
 from .._core.fit import CoreProblem, fit_path
 from .._inputs.matrix import Matrix
-from .._threads import Work
-from .._types import Floats
+from .._support.threads import Work
+from .._support.types import Floats
 from .certificate import Certificate, Criterion
 
 _ROUND = 50  # sweeps, after which the gap is checked and the variables are screened afresh

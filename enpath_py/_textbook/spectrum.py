@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._types import Floats
+from .._support.types import Floats
 
 _LANCZOS_FROM = 250  # below this size, all the eigenvalues cost less
 _MOST_STEPS, _STEPS_A_CHECK = 120, 10

@@ -1,6 +1,6 @@
 """scikit-learn estimators with glmnet's digits. They need the "sklearn" extra."""
 
-from .._extras import require
+from .._support.extras import require
 
 require("sklearn", "sklearn")
 

@@ -7,16 +7,16 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._cv.run import Plan
-from .._inputs import scalars
+from .._api.paths import DEFAULTS
+from .._fitting.cv.run import Plan
+from .._fitting.problem import Problem
+from .._fitting.relax import read_gamma
 from .._inputs.arrays import penalties
 from .._inputs.matrix import Matrix
 from .._inputs.rows import Rows
-from .._problem import Problem
-from .._relax import read_gamma
-from .._types import Floats, Ints
+from .._support import scalars
+from .._support.types import Floats, Ints
 from ..cv_fit import CvFit
-from ..paths import DEFAULTS
 from ._fitting import fit_splits, fit_whole, named_matrix
 from ._splits import Splits, read_splits
 

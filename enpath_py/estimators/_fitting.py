@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from .._cv.run import FoldResult, Plan, run_fold
+from .._api.cross_validation import cross_validate, gather
+from .._api.paths import finish_fit
+from .._fitting.cv.run import FoldResult, Plan, run_fold
+from .._fitting.problem import Problem
+from .._fitting.relax import fit_and_relax
 from .._inputs.matrix import Matrix, read_matrix
-from .._problem import Problem
-from .._relax import fit_and_relax
-from .._threads import Work
-from .._types import Ints
-from ..cross_validation import cross_validate, gather
+from .._support.threads import Work
+from .._support.types import Ints
 from ..cv_fit import CvFit
 from ..fit import GlmnetFit
-from ..paths import finish_fit
 from ._splits import Splits
 
 

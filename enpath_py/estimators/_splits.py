@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state
 
-from .._cv.folds import Folds, given_folds
-from .._inputs import scalars
+from .._fitting.cv.folds import Folds, given_folds
 from .._inputs.rows import Rows
-from .._types import Ints
+from .._support import scalars
+from .._support.types import Ints
 from ..r.stream import Stream
 
 _LEAST_OF_A_CLASS = 2  # in any training set

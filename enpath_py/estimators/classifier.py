@@ -11,7 +11,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 
 from .._inputs.rows import Rows
-from .._types import Floats, Ints
+from .._support.types import Floats, Ints
 from ._base import GlmnetEstimator
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.utils import get_tags
 
-from .._inputs import scalars
 from .._inputs.arrays import is_sparse
-from .._types import Floats
+from .._support import scalars
+from .._support.types import Floats
 from ._base import GlmnetEstimator
 
 

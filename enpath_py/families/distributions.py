@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._types import Bools, Floats
+from .._support.types import Bools, Floats
 from .links import all_positive, anything
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs import scalars
-from .._types import Floats
+from .._support import scalars
+from .._support.types import Floats
 
 _EPS = float(np.finfo(float).eps)
 _LOGIT_EDGE = 30

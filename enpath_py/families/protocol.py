@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from .._types import Floats
+from .._support.types import Floats
 
 
 class Family(Protocol):

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._inputs import scalars
-from .._types import Floats
+from .._support import scalars
+from .._support.types import Floats
 from . import distributions
 from .distributions import Distribution
 from .links import Link, power, read_link

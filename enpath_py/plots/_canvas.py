@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._extras import require
-from .._types import Floats
+from .._support.extras import require
+from .._support.types import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

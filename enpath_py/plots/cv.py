@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._inputs import scalars
+from .._support import scalars
 from ..cv_fit import CvCurve, CvFit
 from . import _canvas
 

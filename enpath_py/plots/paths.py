@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .._inputs import scalars
-from .._relax import _LEAST_GAMMA
-from .._types import Floats, Ints
+from .._fitting.relax import _LEAST_GAMMA
+from .._support import scalars
+from .._support.types import Floats, Ints
 from ..fit import GlmnetFit
 from . import _canvas
 

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._inputs import scalars
-from ..replication import AlphaCv, RepeatedCv
-from ..replication._choices import Choice
+from .._support import scalars
+from .._tools.replication import AlphaCv, RepeatedCv
+from .._tools.replication._choices import Choice
 from . import _canvas
 from .cv import draw_curves, mark_choices
 

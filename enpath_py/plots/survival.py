@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._inputs import scalars
-from ..survival import SurvivalCurves
+from .._support import scalars
+from .._tools.survival import SurvivalCurves
 from . import _canvas
 
 if TYPE_CHECKING:

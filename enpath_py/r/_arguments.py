@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._inputs import scalars
 from .._inputs.arrays import as_pandas, is_sparse, to_floats
+from .._support import scalars
 
 
 def truncated(name: str, value: Any, lowest: int, highest: int = 2**52) -> int:

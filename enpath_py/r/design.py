@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from .._extras import require
+from .._support.extras import require
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,8 +5,8 @@ import scipy.sparse as sp
 from every_family import FAMILIES, assert_close, coefficients, problem
 
 import enpath_py as ep
-from enpath_py.bridge.arguments import RCall, run_in_r
-from enpath_py.bridge.values import call, from_r_value
+from enpath_py._exchange.bridge.arguments import RCall, run_in_r
+from enpath_py._exchange.bridge.values import call, from_r_value
 
 pytestmark = pytest.mark.live
 

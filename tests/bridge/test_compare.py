@@ -6,10 +6,10 @@ import pytest
 import scipy.sparse as sp
 
 import enpath_py as ep
-from enpath_py.bridge import comparison, session
-from enpath_py.bridge.arguments import RError, run_in_r
-from enpath_py.bridge.fields import difference
-from enpath_py.bridge.values import call, from_r_value
+from enpath_py._exchange.bridge import comparison, session
+from enpath_py._exchange.bridge.arguments import RError, run_in_r
+from enpath_py._exchange.bridge.fields import difference
+from enpath_py._exchange.bridge.values import call, from_r_value
 
 live = pytest.mark.live
 rng = np.random.default_rng(0)

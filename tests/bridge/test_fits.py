@@ -5,7 +5,7 @@ import pytest
 from result_examples import COUNTS, CROSS_VALIDATED, PATHS, X, Y, assert_same, example
 
 import enpath_py as ep
-from enpath_py.bridge.values import call, from_r_value
+from enpath_py._exchange.bridge.values import call, from_r_value
 
 pytestmark = pytest.mark.live
 

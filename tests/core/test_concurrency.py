@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info
 import enpath_py as ep
 from enpath_py._core import runtime
 from enpath_py._core.blas import one_blas_thread
-from enpath_py._threads import Work, usable_cores
+from enpath_py._support.threads import Work, usable_cores
 
 SHORT = {"nlambda": 8, "lambda_min_ratio": 0.2}
 
@@ -90,7 +90,7 @@ def test_workers_forked_in_the_middle_of_a_fit(run_apart):
     run_apart("""
         import multiprocessing, threading
         from enpath_py._core import runtime
-        from enpath_py._threads import Work
+        from enpath_py._support.threads import Work
 
         runtime.kernels = "portable"  # so that BLAS and its lock are in use
         x, y, options = problem("binomial", 5000, 41)

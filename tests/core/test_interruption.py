@@ -8,7 +8,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends itself a 
 
 SETUP = """
 import os, signal, threading
-from enpath_py._threads import Work, usable_cores
+from enpath_py._support.threads import Work, usable_cores
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
 ENDLESS = {"lambda_": [1e-30, 0], "thresh": 1e-300, "maxit": 10**18, "control": {"mxitnr": np.inf}}

@@ -12,7 +12,7 @@ from every_family import FAMILIES, coefficients, problem
 
 import enpath_py as ep
 from enpath_py._core import runtime
-from enpath_py._threads import Work
+from enpath_py._support.threads import Work
 
 
 class Heap:

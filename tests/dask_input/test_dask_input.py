@@ -5,8 +5,8 @@ import scipy.sparse as sp
 import workers
 
 import enpath_py as ep
-from enpath_py._dask import tasks
-from enpath_py.bridge.values import call, from_r_value
+from enpath_py._exchange.bridge.values import call, from_r_value
+from enpath_py._fitting.dask import tasks
 
 dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")

@@ -84,7 +84,7 @@ def test_gives_the_digits_of_cv_glmnet(family, form, rule):
 @pytest.mark.live
 @pytest.mark.parametrize("family", ["gaussian", "binomial"])
 def test_random_state_is_the_seed_of_r(family):
-    from enpath_py.bridge.values import call, from_r_value
+    from enpath_py._exchange.bridge.values import call, from_r_value
 
     script = """function(x, y, family) {
         set.seed(3); as.numeric(coef(glmnet::cv.glmnet(x, y, family = family)))

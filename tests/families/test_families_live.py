@@ -7,8 +7,8 @@ from family_cases import EVERY_FAMILY, data_for
 
 import enpath_py as ep
 from enpath_py import families
-from enpath_py.bridge.arguments import RError, run_in_r
-from enpath_py.bridge.values import call, from_r_value
+from enpath_py._exchange.bridge.arguments import RError, run_in_r
+from enpath_py._exchange.bridge.values import call, from_r_value
 
 pytestmark = [pytest.mark.live, pytest.mark.filterwarnings("ignore::enpath_py.ConvergenceWarning")]
 # Links with which every eta is valid, so that R can fit any mix of options.

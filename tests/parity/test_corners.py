@@ -7,9 +7,9 @@ from cases import Case
 from judge import judge
 
 import enpath_py as ep
-from enpath_py.bridge.arguments import RCall, run_in_r
-from enpath_py.bridge.fields import differences, our_fields, r_fields
-from enpath_py.bridge.values import call, from_r_value
+from enpath_py._exchange.bridge.arguments import RCall, run_in_r
+from enpath_py._exchange.bridge.fields import differences, our_fields, r_fields
+from enpath_py._exchange.bridge.values import call, from_r_value
 
 pytestmark = [pytest.mark.live, pytest.mark.filterwarnings("ignore::UserWarning")]
 

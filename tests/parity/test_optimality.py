@@ -5,7 +5,7 @@ import pytest
 from cases import TABLE, Case
 from optimality import Objective
 
-from enpath_py.bridge.fields import our_fields
+from enpath_py._exchange.bridge.fields import our_fields
 
 # Rounding can keep a family object from meeting so small an epsnr.
 pytestmark = pytest.mark.filterwarnings("ignore:reweighting did not converge")

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import enpath_py as ep
-from enpath_py.bridge.arguments import run_in_r
-from enpath_py.bridge.values import call, from_r_value
+from enpath_py._exchange.bridge.arguments import run_in_r
+from enpath_py._exchange.bridge.values import call, from_r_value
 
 pytestmark = pytest.mark.live
 X = np.random.default_rng(0).normal(size=(40, 3))

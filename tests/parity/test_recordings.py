@@ -8,7 +8,7 @@ from observations import mismatches, observe
 from recordings import recorded
 
 from enpath_py._core import runtime
-from enpath_py.bridge.fields import our_fields
+from enpath_py._exchange.bridge.fields import our_fields
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

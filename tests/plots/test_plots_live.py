@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import enpath_py as ep
-from enpath_py.bridge.values import call, from_r_value
+from enpath_py._exchange.bridge.values import call, from_r_value
 
 pytestmark = pytest.mark.live
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from enpath_py._exchange.bridge.values import call, from_r_value
 from enpath_py._inputs.collation import sort_levels
-from enpath_py.bridge.values import call, from_r_value
 from enpath_py.r import model_matrix
 from enpath_py.r.frames.spelling import label
 

@@ -5,7 +5,7 @@ import scipy.sparse as sp
 from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal, assert_series_equal
 
-from enpath_py.bridge.values import call, from_r_value
+from enpath_py._exchange.bridge.values import call, from_r_value
 from enpath_py.r import scale, scaling
 
 

@@ -14,7 +14,7 @@ from r_answers import FITS, assert_answers
 from result_examples import assert_same
 
 import enpath_py as ep
-from enpath_py._r_objects import files
+from enpath_py._exchange.r_files import files
 
 FIXTURES = Path(__file__).with_name("fixtures")
 CURRENT = FIXTURES / "glmnet-5.0.RData"
@@ -22,7 +22,7 @@ CURRENT = FIXTURES / "glmnet-5.0.RData"
 
 @pytest.fixture(autouse=True)
 def _parse_each_file_once(monkeypatch):
-    monkeypatch.setattr("enpath_py.rds.parse", _parse)
+    monkeypatch.setattr("enpath_py._exchange.r_files.rds.parse", _parse)
 
 
 _parse = cache(files.parse)

@@ -8,7 +8,7 @@ from r_answers import FITS, assert_answers
 from result_examples import assert_same
 
 import enpath_py as ep
-from enpath_py.bridge.values import call, from_r_value
+from enpath_py._exchange.bridge.values import call, from_r_value
 
 pytestmark = pytest.mark.live
 

@@ -7,7 +7,7 @@ import workers
 
 import enpath_py as ep
 from enpath_py._core.design import Design
-from enpath_py.bridge.values import call, from_r_value
+from enpath_py._exchange.bridge.values import call, from_r_value
 
 
 def data(family="gaussian", rows=90, columns=8):

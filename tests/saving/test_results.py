@@ -13,8 +13,8 @@ import scipy.sparse as sp
 from result_examples import COUNTS, FOLDS, MAKERS, PATHS, TWO, X, Y, assert_same, example
 
 import enpath_py as ep
-from enpath_py.paths import DEFAULTS
-from enpath_py.saving.paths import _OPTIONS
+from enpath_py._api.paths import DEFAULTS
+from enpath_py._exchange.saving.paths import _OPTIONS
 
 
 @pytest.fixture

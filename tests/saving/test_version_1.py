@@ -11,7 +11,7 @@ import pytest
 from result_examples import PATHS, X, assert_same, example
 
 import enpath_py as ep
-from enpath_py.saving import _KINDS
+from enpath_py._exchange.saving import _KINDS
 
 FILES = {path.stem: path for path in sorted(Path(__file__).with_name("version_1").glob("*.npz"))}
 

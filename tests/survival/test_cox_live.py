@@ -16,7 +16,7 @@ from survival.cox_cases import (
 )
 
 import enpath_py as ep
-from enpath_py.bridge.values import call, from_r_value
+from enpath_py._exchange.bridge.values import call, from_r_value
 
 pytestmark = [pytest.mark.live, pytest.mark.filterwarnings("ignore::enpath_py.ConvergenceWarning")]
 

@@ -1,0 +1,1 @@
+"""The fitting functions that users call."""

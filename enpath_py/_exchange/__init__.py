@@ -1,0 +1,1 @@
+"""Results that go to, or come from, somewhere else: files, R and records of R scripts."""

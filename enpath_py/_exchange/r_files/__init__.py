@@ -1,0 +1,1 @@
+"""The .rds and .RData files of R, read without R."""

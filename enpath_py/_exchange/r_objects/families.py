@@ -1,0 +1,62 @@
+"""The family of an R fit: a class for each built-in name, or a family object."""
+
+from typing import Any
+
+from ...families import StandardFamily, from_r_names
+from ...families.absent import AbsentFamily
+from .tree import Node, call_node, symbol
+
+CLASS_OF_FAMILY = {
+    "gaussian": "elnet",
+    "binomial": "lognet",
+    "poisson": "fishnet",
+    "multinomial": "multnet",
+    "mgaussian": "mrelnet",
+    "cox": "coxnet",
+}
+CLASS_WITH_OBJECT = "glmnetfit"
+# R rounds theta and a link's power in their names. Its functions hold them whole, by these names.
+CLOSED_OVER = (".Theta", "lambda")
+
+
+def read_family(fit: Node, stated: Any) -> Any:
+    """`stated` is the user's, and stands in only for a family object."""
+    for family, name in CLASS_OF_FAMILY.items():
+        if name in fit.classes:
+            if stated not in (None, family):
+                raise ValueError(f"its family is {family!r}")
+            return family
+    if CLASS_WITH_OBJECT not in fit.classes:
+        raise ValueError(f"its classes, {fit.classes}, name no family")
+    if isinstance(stated, str):
+        raise ValueError("its family is an object, and not a name")
+    return _family_object(fit["family"]) if stated is None else stated
+
+
+def _family_object(family: Node) -> Any:
+    name, link = str(family["family"].scalar()), str(family["link"].scalar())
+    theta, exponent = (
+        family[function].attribute(variable).scalar()
+        for function, variable in zip(("variance", "linkfun"), CLOSED_OVER, strict=True)
+    )
+    try:
+        return from_r_names(name, link, family["varfun"].scalar(), theta=theta, exponent=exponent)
+    except (ValueError, TypeError):
+        return AbsentFamily(f"R's {name} with link {link}")
+
+
+def family_call(family: Any) -> Node:
+    """The R call that makes a family object."""
+    if type(family) is not StandardFamily:
+        raise ValueError(f"R has no family like {family!r:.60}; only built-in families convert")
+    arguments = family.spec()
+    name = arguments.pop("family").replace("_", ".")
+    if "power" in arguments:
+        arguments["link"] = call_node(
+            _exported("stats", "power"), {"lambda": arguments.pop("power")}
+        )
+    return call_node(_exported("MASS" if name == "negative.binomial" else "stats", name), arguments)
+
+
+def _exported(package: str, name: str) -> Node:
+    return Node("call", [symbol("::"), symbol(package), symbol(name)])

@@ -1,0 +1,196 @@
+"""Our results, from R's fitted objects."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from ..._api.paths import with_defaults
+from ..._core.path import Models, Path
+from ..._fitting.cv.scoring import choose
+from ..._fitting.likelihoods.glm import is_binomial
+from ..._fitting.problem import ROW_ARGUMENTS
+from ..._fitting.relax import Refits
+from ..._inputs.columns import default_names
+from ..._support.types import Ints
+from ...cv_fit import CvCurve, CvFit, RelaxedCv
+from ...fit import GlmnetFit, Origin
+from .. import restore
+from .calls import read_call
+from .families import read_family
+from .tree import Node
+
+
+def is_fit(item: Node) -> bool:
+    return item.kind == "list" and not {"glmnet", "cv.glmnet"}.isdisjoint(item.classes)
+
+
+def describe(item: Node) -> str:
+    """For a message about something that is not a fit."""
+    if item.classes:
+        return f"an R object of class {item.classes[0]!r}"
+    return "an R function or other object" if item.kind == "other" else f"an R {item.kind}"
+
+
+def read_result(item: Node, stated: Mapping[str, Any], where: str) -> GlmnetFit | CvFit:
+    """`stated` are arguments of the fit that the user supplies."""
+    with_defaults(stated, "reading an R fit")
+    try:
+        is_cv = "cv.glmnet" in item.classes
+        fitted = item["glmnet.fit"] if is_cv else item
+        fit = _fit(fitted, stated)
+        return _cv(item, fit) if is_cv else fit
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        given = f" with the given {', '.join(stated)}" if stated else ""
+        raise ValueError(f"{where} cannot be read as a glmnet fit{given}: {error}") from error
+
+
+def _betas(fit: Node) -> list[Node]:
+    beta = fit["beta"]
+    if beta.kind == "null":
+        raise ValueError("it has no beta")
+    return beta.value if beta.kind == "list" else [beta]
+
+
+def _sparse(beta: Node, width: int) -> Any:
+    if beta.kind == "vector":  # R drops a matrix of one column to this
+        return sp.coo_array(beta.value.reshape((width, -1), order="F"))
+    if beta.classes not in (["dgCMatrix"], ["dtCMatrix"]):
+        raise ValueError(f"its beta is {describe(beta)}")
+    x, i, p, shape = (beta.attribute(name).value for name in ("x", "i", "p", "Dim"))
+    matrix = sp.csc_array((x, i, p), shape=(width, shape[1]))
+    matrix.check_format(full_check=True)
+    entries = matrix.tocoo()
+    entries.eliminate_zeros()
+    return entries
+
+
+def _path(fit: Node, matrices: list[Any], columns: Ints) -> Path:
+    coefficients = np.zeros((len(matrices), len(fit["lambda"].value), len(columns)))
+    for channel, matrix in zip(coefficients, matrices, strict=True):
+        if matrix.shape[1] != len(channel):
+            raise ValueError("its beta does not have a column for each lambda")
+        channel[matrix.col, np.searchsorted(columns, matrix.row)] = matrix.data
+    shape, a0 = coefficients.shape[:2], fit["a0"].value
+    intercepts = np.zeros(shape) if "coxnet" in fit.classes else np.reshape(a0, shape, order="F")
+    return Path(
+        fit["lambda"].value,
+        Models(columns, intercepts, coefficients),
+        fit["dev.ratio"].value,
+        fit["df"].value,
+        *(fit[name].scalar() for name in ("nulldev", "npasses", "jerr")),
+    )
+
+
+def _fit(fit: Node, stated: Mapping[str, Any]) -> GlmnetFit:
+    width = int(restore.whole_numbers(fit["dim"].value, "dim", (2,))[0])
+    parts = [fit, fit["relaxed"]] if "relaxed" in fit.classes else [fit]
+    matrices = [[_sparse(beta, width) for beta in _betas(part)] for part in parts]
+    columns = np.unique(np.concatenate([matrix.row for each in matrices for matrix in each]))
+    path, *relaxed = (_path(*pair, columns) for pair in zip(parts, matrices, strict=True))
+    refits = None
+    if relaxed:
+        refits = Refits(relaxed[0], np.flatnonzero(np.isin(path.lambda_, relaxed[0].lambda_)))
+    return restore.restored_fit(_origin(fit, width, stated), path, refits)
+
+
+def _origin(fit: Node, width: int, stated: Mapping[str, Any]) -> Origin:
+    arguments, lost = read_call(fit, fit["lambda"].value, width)
+    arguments["relax"] = "relaxed" in fit.classes
+    if fit["grouped"].scalar():
+        arguments["type_multinomial"] = "grouped"
+    arguments |= {name: value for name, value in stated.items() if name not in ROW_ARGUMENTS}
+    arguments["family"] = family = read_family(fit, stated.get("family"))
+    lost = [name for name in lost if name not in stated]
+    lost += [name for name in ("weights", "strata") if stated.get(name) is not None]
+    lost += ["offset"] if fit["offset"].scalar() else []
+    given_again = (*ROW_ARGUMENTS, *restore.COLUMN_ARGUMENTS)
+    dimnames = _betas(fit)[0].attribute("Dimnames").value
+    names = dimnames[0].tolist() if dimnames else []
+    return restore.restored_origin(
+        arguments,
+        tuple(name for name in lost if name not in given_again),
+        tuple(name for name in given_again if name in lost),
+        (fit["nobs"].scalar(), width),
+        None if names == default_names(len(names)) else tuple(names),
+        _labels(fit, family),
+    )
+
+
+def _labels(fit: Node, family: Any) -> np.ndarray[Any, Any] | None:
+    if not (is_binomial(family) or family in ("multinomial", "mgaussian")):
+        return None
+    count = 2 if is_binomial(family) else len(_betas(fit))
+    names = fit["classnames"].tolist() or fit["beta"].names
+    if family == "mgaussian":
+        unique = len(set(names)) == count
+        return np.array(names if unique else [f"y{k}" for k in range(1, count + 1)])
+    return _as_before_text([*map(str, names)]) if len(set(names)) == count else np.arange(count)
+
+
+def _as_before_text(names: list[str]) -> np.ndarray[Any, Any]:
+    """R keeps classes as text. Numbers and logicals get their type back, so they compare with y."""
+    if set(names) == {"FALSE", "TRUE"}:
+        return np.array(names) == "TRUE"
+    try:
+        values = np.array(names, dtype=float)
+    except ValueError:
+        return np.array(names)
+    spellings = [(f"{value:.15g}", f"{value:.0e}") for value in values]
+    as_r_spells = all(name in pair for name, pair in zip(names, spellings, strict=True))
+    if not as_r_spells or not (np.abs(values) < 1e15).all():
+        return np.array(names)
+    return values if (values % 1).any() else values.astype(np.int64)
+
+
+def _place(curve_lambda: Any, chosen: Node) -> int:
+    return int(np.flatnonzero(curve_lambda == chosen.scalar())[0])
+
+
+def _curve(item: Node, *chosen: int) -> CvCurve:
+    parts = (item[name].value for name in ("lambda", "cvm", "cvsd", "nzero"))
+    return restore.restored_curve(*parts, *chosen)
+
+
+def _by_gamma(items: Node, gammas: list[float]) -> dict[float, Node]:
+    """R names these "g:0.25" and so on, to 15 digits."""
+    exact = {float(f"{gamma:.15g}"): gamma for gamma in gammas}
+    named = {float(name.removeprefix("g:")): item for name, item in items.items()}
+    return {exact.get(gamma, gamma): item for gamma, item in named.items()}
+
+
+def _relaxed_cv(item: Node, larger_is_better: bool) -> RelaxedCv:
+    gammas = [float(gamma) for gamma in item["gamma"].tolist()]
+    lists = _by_gamma(item["statlist"], gammas)
+    curves = {}
+    for gamma in gammas:
+        each = lists[gamma]
+        curves[gamma] = _curve(
+            each, *choose(each["cvm"].value, each["cvsd"].value, larger_is_better)
+        )
+    best, simplest = float(item["gamma.min"].scalar()), float(item["gamma.1se"].scalar())
+    indices = (
+        _place(curves[best].lambda_, item["lambda.min"]),
+        _place(curves[simplest].lambda_, item["lambda.1se"]),
+    )
+    return restore.restored_relaxed_cv(curves, (best, simplest), indices)
+
+
+def _cv(item: Node, fit: GlmnetFit) -> CvFit:
+    [measure] = item["name"].names
+    larger_is_better = fit._origin.likelihood.measures()[measure].larger_is_better
+    chosen = (_place(item["lambda"].value, item[name]) for name in ("lambda.min", "lambda.1se"))
+    result = CvFit(
+        **vars(_curve(item, *chosen)),
+        glmnet_fit=fit,
+        type_measure=measure,
+        name=item["name"].scalar(),
+        foldid=item["foldid"].array(),
+        fit_preval=item["fit.preval"].array(),
+    )
+    if "cv.relaxed" in item.classes:
+        result.relaxed = _relaxed_cv(item["relaxed"], larger_is_better)
+        held_out = _by_gamma(item["fit.preval"], list(result.relaxed.statlist))
+        result.fit_preval = {gamma: each.array() for gamma, each in held_out.items()} or None
+    return result

@@ -1,0 +1,54 @@
+"""A fit's family: a name, the arguments of a built-in object, or a note of the user's own."""
+
+from typing import Any
+
+import numpy as np
+
+from ..._fitting.likelihoods.glm import read_family_object
+from ..._support.types import Floats
+from ...families import StandardFamily, from_spec
+from ...families.absent import AbsentFamily
+from ...fit import GlmnetFit
+from ..restore import with_likelihood
+
+
+def write_family(fit: GlmnetFit) -> Any:
+    family = fit.family
+    if isinstance(family, str):
+        return family
+    if type(family) is StandardFamily:
+        return family.spec()
+    if isinstance(family, AbsentFamily):
+        return {"own": family.name, "probe": family.probe}
+    eta = fit.a0[0] * np.array([1, 1.1]) + [0, 0.01]  # near the null model, where it is defined
+    return {"own": type(family).__name__, "probe": _probe(family, eta)}
+
+
+def _probe(family: Any, eta: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        mean = np.asarray(family.linkinv(eta), float)
+        return np.array(np.broadcast_arrays(eta, mean, family.variance(mean)), float)
+
+
+def read_family(saved: Any) -> Any:
+    if isinstance(saved, str):
+        return saved
+    if "own" not in saved:
+        return from_spec(saved)
+    probe = None if saved["probe"] is None else np.asarray(saved["probe"], float).reshape(3, 2)
+    return AbsentFamily(str(saved["own"]), probe)
+
+
+def supply_family(fits: list[GlmnetFit], family: Any) -> None:
+    """Gives newly loaded fits the family that their file lacks."""
+    if not fits or not all(isinstance(fit.family, AbsentFamily) for fit in fits):
+        raise ValueError("family= is only for a fit that was made with a family of your own")
+    likelihood = read_family_object(family)
+    for fit in fits:
+        then = fit.family.probe
+        now = None if then is None else _probe(likelihood.family, then[0])
+        if now is not None and not np.allclose(now, then, rtol=1e-9, atol=0, equal_nan=True):
+            raise ValueError(
+                f"family is not the {fit.family.name} that was fitted: its link or variance differs"
+            )
+        fit._origin = with_likelihood(fit._origin, likelihood)

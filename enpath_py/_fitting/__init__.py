@@ -1,0 +1,1 @@
+"""From checked arguments to fitted paths and their cross-validation."""

@@ -1,0 +1,42 @@
+"""Assigning rows to folds."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._inputs.rows import Rows
+from ..._support import scalars
+from ..._support.types import Ints
+from ...r.stream import Stream
+
+
+class Folds(NamedTuple):
+    foldid: np.ndarray[Any, Any]  # each row's label
+    labels: list[Any]
+    rows: list[Ints]  # of each fold
+
+
+def _grouped(codes: Ints, labels: np.ndarray[Any, Any]) -> Folds:
+    small = codes.astype(np.min_scalar_type(len(labels)))  # small integers sort in linear time
+    order = np.argsort(small, kind="stable").astype(np.int32)
+    sizes = np.bincount(codes, minlength=len(labels))
+    ends = np.cumsum(sizes).tolist()
+    rows: list[Ints] = [
+        order[end - size : end] for size, end in zip(sizes.tolist(), ends, strict=True) if size
+    ]
+    return Folds(labels[codes], labels[sizes > 0].tolist(), rows)
+
+
+def given_folds(foldid: Any, rows: Rows, name: str = "foldid", least: int = 3) -> Folds:
+    folds = _grouped(*rows.labels(foldid, name))
+    if len(folds.rows) < least:
+        raise ValueError(f"{name} must have at least {least} folds, but has {len(folds.rows)}")
+    return folds
+
+
+def random_folds(nfolds: Any, row_count: int, stream: Stream) -> Folds:
+    """R's `sample(rep(seq(nfolds), length = n))`."""
+    count = scalars.count(nfolds, "nfolds", low=3)
+    if count > row_count:
+        raise ValueError(f"nfolds is {count}, but x has only {row_count} rows")
+    return _grouped(stream.sample(np.arange(row_count) % count), np.arange(1, count + 1))

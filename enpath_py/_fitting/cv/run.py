@@ -1,0 +1,162 @@
+"""Fitting and scoring the folds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._core.design import Design, linear_predictors
+from ..._core.interpolation import interpolate
+from ..._support import scalars
+from ..._support.threads import Result, Work
+from ..._support.types import Floats, Ints
+from ..._support.warnings import warn
+from ..likelihoods.base import Measure
+from ..problem import Problem
+from ..relax import blend, fit_and_relax, read_gamma
+from .folds import Folds
+from .scoring import Score, score, scored_rows
+
+_MEASURES = ("default", "mse", "deviance", "class", "auc", "mae", "C")
+SCORING = ("type_measure", "alignment", "grouped", "keep", "gamma")  # what `Plan.read` takes
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """How each fold is scored."""
+
+    measure: str
+    ungrouped: bool
+    by_fraction: bool = False
+    keep: bool = False
+    tried: tuple[float, ...] = ()  # the values of gamma to choose among, increasing
+
+    @property
+    def gammas(self) -> tuple[float, ...]:
+        """Those to score: the penalised fit always is."""
+        return self.tried if 1 in self.tried else (*self.tried, 1.0)
+
+    @classmethod
+    def read(
+        cls,
+        problem: Problem,
+        folds: Folds,
+        type_measure: Any,
+        alignment: Any,
+        grouped: Any,
+        keep: Any,
+        gamma: Any,
+    ) -> "Plan":
+        """Applies R's overrides, with R's warnings."""
+        likelihood = problem.likelihood
+        measures = likelihood.measures()
+        name = scalars.choice(type_measure, "type_measure", _MEASURES)
+        if name not in measures:
+            default = next(iter(measures))
+            if name != "default":
+                warn(f"{likelihood.name} has only the measures {list(measures)}; using {default!r}")
+            name = default
+        fold_rows = sum(map(len, folds.rows)) / len(folds.rows)
+        name, grouped = likelihood.choose_measure(name, scalars.flag(grouped, "grouped"), fold_rows)
+        if grouped and fold_rows < 3 and measures[name].loss is not None:
+            warn("grouped=False is enforced, since there are fewer than 3 rows a fold")
+            grouped = False
+        by_fraction = scalars.choice(alignment, "alignment", ("lambda", "fraction")) == "fraction"
+        if problem.options.lambda_ is not None:
+            if problem.options.nlambda < 2:
+                raise ValueError("cross-validation needs more than one value in lambda_")
+            if by_fraction:
+                warn("alignment='fraction' is not for a given lambda_; using 'lambda'")
+                by_fraction = False
+        gammas = np.unique(read_gamma(gamma)).tolist() if problem.given["relax"] else []
+        return cls(name, not grouped, by_fraction, scalars.flag(keep, "keep"), tuple(gammas))
+
+
+class FoldResult(NamedTuple):
+    scores: list[Score]  # by gamma
+    links: list[Floats]  # by gamma, if kept
+    notes: tuple[str, ...]
+
+
+def run_fold(
+    problem: Problem, design: Design, grid: Floats, plan: Plan, measure: Measure, work: Work
+) -> FoldResult:
+    """Fits a design that leaves some rows out, and scores it on them along `grid`."""
+    rows = design.left_out
+    assert rows is not None
+    path, refits = fit_and_relax(problem.with_exclusions(rows), design, work)
+    result = FoldResult([], [], path.notes + (refits.path.notes if refits else ()))
+    for gamma in plan.gammas:
+        models = blend(path, refits, gamma)
+        if plan.by_fraction:
+            models = models.take(np.minimum(np.arange(len(grid)), len(path.lambda_) - 1))
+        else:
+            models = interpolate(path.lambda_, models, grid)
+        link_of = partial(linear_predictors, problem.x, models, work)
+        scored = scored_rows(problem.response, rows, link_of, plan.ungrouped)
+        result.scores.append(score(measure, scored))
+        if plan.keep:
+            result.links.append(scored.link if problem.likelihood.has_intercept else link_of(rows))
+    return result
+
+
+Setting = tuple[float, Floats]  # an alpha, and the penalties of the full fit with it
+Shared = tuple[Problem, Design]
+
+
+def with_alpha(problem: Problem, alpha: float) -> Problem:
+    if alpha == problem.options.alpha:
+        return problem
+    options = replace(problem.options, alpha=alpha)
+    return replace(problem, options=options, given={**problem.given, "alpha": alpha})
+
+
+def run_folds(
+    shared: Shared,
+    settings: Sequence[Setting],
+    folds: Folds,
+    plan: Plan,
+    work: Work,
+    executor: Any = None,
+) -> list[tuple[FoldResult, ...]]:
+    """The results by setting, and then by fold."""
+    items = list(zip(folds.labels, folds.rows, strict=True))
+    results = map_shared(executor, partial(_run_settings, settings, plan), shared, items, work)
+    return list(zip(*results, strict=True))
+
+
+def _run_settings(
+    settings: Sequence[Setting], plan: Plan, shared: Shared, fold: tuple[Any, Ints], work: Work
+) -> list[FoldResult]:
+    (problem, whole), (label, rows) = shared, fold
+    measure = problem.likelihood.measures()[plan.measure]
+    try:
+        design, problem = whole.without(rows, work), problem.with_exclusions(rows)  # once for all
+        return [
+            run_fold(with_alpha(problem, alpha), design, grid, plan, measure, work)
+            for alpha, grid in settings
+        ]
+    except ValueError as error:
+        raise ValueError(f"with fold {label!r} left out, {error}") from error
+
+
+def map_shared(
+    executor: Any,
+    task: Callable[[Shared, Any, Work], Result],
+    shared: Shared,
+    items: Sequence[Any],
+    work: Work,
+) -> list[Result]:
+    """A Design cannot travel, so each of an executor's workers opens its own."""
+    problem = shared[0]
+    if executor is None:
+        return work.map(partial(task, shared), items, small=problem.is_small)
+    from ..._support.executors import map_on
+
+    return map_on(executor, task, problem, items, work, prepare=_opened)
+
+
+def _opened(problem: Problem, work: Work) -> Shared:
+    return problem, problem.open_design(work)

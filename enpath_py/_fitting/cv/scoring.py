@@ -1,0 +1,110 @@
+"""A measure on one set of rows, and its mean and standard error over the folds."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._support.types import Floats, Ints
+from ..likelihoods.base import Measure, Response, Scored
+
+_BLOCK_ENTRIES = 32_768
+
+
+class Score(NamedTuple):
+    """Each field has an entry for each model, or one for all."""
+
+    mean: Floats  # NaN if there is nothing to average
+    weight: Any
+    # For statistics over rows: their number, and their weighted norm about the mean.
+    count: Any = 1
+    spread: Any = 0.0
+
+
+def scored_rows(
+    response: Response, rows: Ints, link_of: Callable[[Ints], Floats], ungrouped: bool
+) -> Scored:
+    """`link_of` gives a new array of linear predictors without the offset."""
+    link = link_of(rows)
+    if response.offset is not None:
+        link += response.offset.T[rows, :, None]
+    weights = np.ones(len(rows)) if response.weights is None else response.weights[rows]
+    return Scored(response, rows, weights, link, link_of, ungrouped)
+
+
+def score(measure: Measure, scored: Scored) -> Score:
+    if measure.score is not None:
+        return Score(*measure.score(scored))
+    assert measure.loss is not None
+    with np.errstate(all="ignore"):
+        y, weight = scored.response.y.T[scored.rows, :, None], scored.weights.sum()
+        if not scored.ungrouped:
+            mean = _total(measure.loss, y, scored.link, scored.weights) / weight
+            if np.isfinite(mean).all():
+                return Score(mean, weight)
+        losses = measure.loss(y, scored.link)
+        counted = np.isfinite(losses)  # R leaves infinite losses out
+        weights, losses = scored.weights[:, None] * counted, np.where(counted, losses, 0)
+        mean = (weights * losses).sum(axis=0) / weights.sum(axis=0)
+        if not scored.ungrouped:
+            return Score(mean, weight)
+        unit = _unit(mean)
+        spread = unit * np.sqrt(np.nansum(weights * ((losses - mean) / unit) ** 2, axis=0))
+        return Score(mean, weights.sum(axis=0), counted.sum(axis=0), spread)
+
+
+def _total(
+    loss: Callable[[Floats, Floats], Floats], y: Floats, link: Floats, weights: Floats
+) -> Floats:
+    """A few rows at a time, so that the loss's temporary arrays stay in the cache."""
+    step = 1 + _BLOCK_ENTRIES // max(1, link[:1].size)
+    blocks = (slice(first, first + step) for first in range(0, len(link), step))
+    # einsum, because BLAS would give different bits at different thread counts.
+    parts = (np.einsum("i,im->m", weights[at], loss(y[at], link[at])) for at in blocks)
+    return sum(parts, np.zeros(link.shape[2]))
+
+
+def _unit(size: Floats) -> Floats:
+    """A power of two near `size`. A squared error, squared again, would overflow without it."""
+    return np.ldexp(0.5, np.frexp(size)[1])
+
+
+def summarise(scores: Sequence[Score]) -> tuple[Floats, Floats]:
+    """cvm and cvsd. A fold with no value drops out of the sums, but still counts as a fold."""
+    means = np.array([each.mean for each in scores])
+    weights = np.array([each.weight for each in scores]).reshape(len(scores), -1)
+    missing = np.isnan(means)
+    weights, means = np.where(missing, 0, weights), np.where(missing, 0, means)
+    with np.errstate(all="ignore"):
+        means = _without_noise(means)
+        total, weighted = _exact_sum(np.stack([weights, weights * means], axis=1))
+        cvm = weighted / total
+        unit = _unit(cvm)
+        squares = (weights * ((means - cvm) / unit) ** 2).sum(axis=0)
+        squares += sum((each.spread / unit) ** 2 for each in scores)
+        return cvm, unit * np.sqrt(squares / total / (sum(each.count for each in scores) - 1))
+
+
+def _without_noise(means: Floats) -> Floats:
+    """Neighbours that every fold scores alike but for rounding, as null models are, tie in R."""
+    is_new = ~(np.abs(means[:, 1:] - means[:, :-1]) <= 2e-15 * np.abs(means[:, 1:])).all(axis=0)
+    if is_new.all():
+        return means
+    return means[:, np.maximum.accumulate(np.arange(means.shape[1]) * np.r_[True, is_new])]
+
+
+def _exact_sum(terms: Floats) -> Floats:
+    """R adds in extended precision. Error rates tie often, and lambda.min depends on those ties."""
+    total, lost = terms[0], 0.0
+    for term in terms[1:]:
+        before, total = total, total + term
+        taken = total - before
+        lost = lost + ((before - (total - taken)) + (term - taken))
+    return total + lost
+
+
+def choose(cvm: Floats, cvsd: Floats, larger_is_better: bool) -> tuple[int, int]:
+    """With the simplest models first: the first best, and the first within an SE of it."""
+    loss = -cvm if larger_is_better else cvm
+    best = int(np.argmin(loss))
+    return best, int(np.argmax(loss <= loss[best] + cvsd[best]))

@@ -1,0 +1,136 @@
+"""What the rest of the package needs to know about a family."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from ..._core.fit import CoreProblem
+from ..._core.path import Path
+from ..._inputs.rows import Rows
+from ..._support.types import Bools, Floats, Ints
+from ..options import Options
+
+
+@dataclass(slots=True)
+class Response:
+    """The checked y with its weights and offset. A channel is a class or a response."""
+
+    y: Floats  # channels by rows
+    weights: Floats | None
+    offset: Floats | None  # channels by rows
+    labels: np.ndarray[Any, Any] | None = None  # of the classes or responses
+
+
+class Scored(NamedTuple):
+    """Rows to score some models on."""
+
+    response: Response  # of all the rows
+    rows: Ints
+    weights: Floats  # of these rows
+    link: Floats  # these rows by channels by models, with the offset
+    link_without_offset: Callable[[Ints], Floats]  # for any rows
+    ungrouped: bool  # a loss has its standard error taken over rows, not folds
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A measure is either a loss for each row, or a score for a set of rows as a whole."""
+
+    label: str
+    # From y (rows by channels by 1) and the link, to rows by models.
+    loss: Callable[[Floats, Floats], Floats] | None = None
+    # To a value for each model, and the weight of this set among the folds.
+    score: Callable[[Scored], tuple[Floats, float]] | None = None
+    larger_is_better: bool = False
+
+
+class Likelihood(ABC):
+    """A family with its own options. It holds no data, and a fit keeps it."""
+
+    name: ClassVar[str]
+    has_channels: ClassVar[bool] = False  # results have an axis for classes or responses
+    has_intercept: ClassVar[bool] = True
+    # An unpenalised fit that runs out of passes gives its last iterate, and not the empty model.
+    keeps_unfinished: ClassVar[bool] = True
+    # The path ends when its gain, by this rule, is below fdev times the multiple.
+    gain_rule: ClassVar[str] = "absolute"
+    gain_multiple: ClassVar[float] = 1
+
+    @property
+    def family(self) -> Any:
+        """As users pass it to `glmnet`."""
+        return self.name
+
+    @property
+    def selects_by_channel(self) -> bool:
+        """Whether each class has its own set of variables."""
+        return False
+
+    @abstractmethod
+    def read(self, y: Any, weights: Floats | None, offset: Any, rows: Rows) -> Response:
+        """Checks y and the offset. `rows` checks their lengths and labels."""
+
+    def stratified(self, response: Response, strata: Any, rows: Rows) -> Response:
+        raise ValueError("strata is only for family='cox'")
+
+    @abstractmethod
+    def mean(self, link: Floats) -> Floats:
+        """The inverse link, on rows by channels by models."""
+
+    @abstractmethod
+    def measures(self) -> Mapping[str, Measure]:
+        """By `type_measure`, with the default first."""
+
+    def choose_measure(self, name: str, grouped: bool, fold_rows: float) -> tuple[str, bool]:
+        """Lets a family overrule `type_measure` or `grouped` when the folds are small."""
+        return name, grouped
+
+    def read_offset(self, offset: Any, channels: int, rows: Rows, name: str) -> Floats | None:
+        if offset is None:
+            return None
+        table = rows.table(offset, name)
+        if table.shape[1] != channels:
+            raise ValueError(f"{name} must have {channels} column(s), but has {table.shape[1]}")
+        return np.ascontiguousarray(table.T)
+
+    def design_options(self, response: Response, options: Options) -> dict[str, Any]:
+        """Keywords for `Design.open`."""
+        return {"centring": "yes" if options.intercept else "no"}
+
+    def core_problem(
+        self, response: Response, options: Options, training: "Training"
+    ) -> CoreProblem:
+        """Also the place to refuse training rows that cannot be fitted."""
+        return CoreProblem(self.name, len(response.y), response.y, response.offset)
+
+    def lambda_step(self, ratio: float, options: Options) -> float:
+        return float(max(ratio, options.control["eps"]) ** (1 / max(1, options.nlambda - 1)))
+
+    def adjust_settings(self, settings: dict[str, Any], options: Options) -> None:  # noqa: B027
+        """Changes the core's settings where this family departs from the others."""
+
+    def finish(self, path: Path) -> None:  # noqa: B027
+        """Changes a fitted path in place."""
+
+    def classify(self, link: Floats) -> Ints:
+        """The predicted class, rows by models."""
+        raise ValueError(f"type='class' needs a binomial or multinomial fit, not {self.name}")
+
+
+class Training(NamedTuple):
+    """What one fit sees, which in a fold is less than the whole."""
+
+    x: Any  # all the rows: a float64 array or a SciPy CSC array
+    left_out: Ints | None
+    excluded: Bools | None
+
+    def weights(self, response: Response) -> Floats:
+        """A new array over all the rows, with 0 for those left out."""
+        given = response.weights
+        weights = np.ones(response.y.shape[1]) if given is None else given.copy()
+        if self.left_out is not None:
+            weights[self.left_out] = 0
+        return weights

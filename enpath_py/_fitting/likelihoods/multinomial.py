@@ -1,0 +1,79 @@
+"""Several classes, each with its own coefficients."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..._core.fit import CoreProblem
+from ..._core.path import Path
+from ..._inputs.rows import Rows
+from ..._support.types import Floats, Ints
+from ..options import Options
+from .base import Measure, Response, Training
+from .classes import LEAST_SCORED, ClassLikelihood
+from .losses import error_measures, over_channels, y_log_y
+
+MOST_CLASSES = 1000
+
+
+@dataclass(frozen=True)
+class Multinomial(ClassLikelihood):
+    name: ClassVar[str] = "multinomial"
+    has_channels: ClassVar[bool] = True
+    grouped: bool = False
+
+    @property
+    def selects_by_channel(self) -> bool:
+        return not self.grouped
+
+    def read(self, y: Any, weights: Floats | None, offset: Any, rows: Rows) -> Response:
+        response = self.read_classes(y, weights, rows)
+        rows.channels = response.labels
+        response.offset = self.read_offset(offset, len(response.y), rows, "offset")
+        return response
+
+    def check_class_count(self, labels: np.ndarray[Any, Any]) -> None:
+        super().check_class_count(labels)
+        if len(labels) > MOST_CLASSES:
+            raise ValueError(
+                f"y has {len(labels):,} classes, but family='multinomial' takes at most "
+                f"{MOST_CLASSES:,}; for a continuous y use family='gaussian'"
+            )
+
+    def mean(self, link: Floats) -> Floats:
+        odds = np.exp(link - link.max(axis=1, keepdims=True))
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
+
+    def classify(self, link: Floats) -> Ints:
+        return link.argmax(axis=1)
+
+    def measures(self) -> Mapping[str, Measure]:
+        def deviance(y: Floats, link: Floats) -> Floats:
+            chance = np.clip(self.mean(link), LEAST_SCORED, 1 - LEAST_SCORED)
+            return 2 * over_channels(y_log_y(y) - y * np.log(chance))
+
+        def misclassified(y: Floats, link: Floats) -> Floats:
+            # By probability, as in R: classes tie at the start of a ridge path without intercepts.
+            return 1 - np.take_along_axis(y[:, :, 0], self.mean(link).argmax(axis=1), axis=1)
+
+        return {
+            "deviance": Measure("Multinomial Deviance", deviance),
+            "class": Measure("Misclassification Error", misclassified),
+            **error_measures(self.mean),
+        }
+
+    def core_problem(self, response: Response, options: Options, training: Training) -> CoreProblem:
+        self.check_classes(response, options, training)
+        offset = None if response.offset is None else response.offset - response.offset.mean(axis=0)
+        family = "grouped_multinomial" if self.grouped else "multinomial"
+        return CoreProblem(family, len(response.y), response.y, offset)
+
+    def adjust_settings(self, settings: dict[str, Any], options: Options) -> None:
+        settings["modified_newton"] = options.modified_newton
+
+    def finish(self, path: Path) -> None:
+        intercepts = path.models.intercepts
+        intercepts -= intercepts.mean(axis=0)

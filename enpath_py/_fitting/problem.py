@@ -1,0 +1,120 @@
+"""Checked data and options, from which any number of paths are fitted."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .._core.design import Design
+from .._core.fit import fit_path
+from .._core.path import Path
+from .._inputs.arrays import as_pandas
+from .._inputs.matrix import Matrix, read_training_matrix
+from .._inputs.rows import Rows
+from .._support.threads import Work
+from .._support.types import Ints
+from .likelihoods import read_family
+from .likelihoods.base import Likelihood, Response, Training
+from .options import Options, call_exclude, read_options, with_excluded
+
+# The arguments with an entry for each row. A fit does not keep them.
+ROW_ARGUMENTS = ("weights", "offset", "strata")
+
+
+@dataclass(slots=True)
+class Problem:
+    x: Matrix
+    likelihood: Likelihood
+    response: Response
+    options: Options
+    given: Mapping[str, Any]  # every keyword of `glmnet`, as the user passed it
+    given_y: Any
+
+    @classmethod
+    def read(cls, x: Any, y: Any, given: Mapping[str, Any]) -> "Problem":
+        likelihood = read_family(given)
+        matrix = read_training_matrix(x)
+        options = read_options(given, matrix)
+        rows = Rows(matrix.shape[0], matrix.index)
+        response = likelihood.read(y, rows.weights(given["weights"]), given["offset"], rows)
+        if given["strata"] is not None:
+            response = likelihood.stratified(response, given["strata"], rows)
+        return cls(matrix, likelihood, response, options, given, y)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether a path takes about as long as the Python around it, so threads would not pay."""
+        entries = self.x.values.size * len(self.response.y)
+        return bool(entries < (30_000 if self.likelihood.name.endswith("gaussian") else 2_000))
+
+    def open_design(self, work: Work) -> Design:
+        return Design.open(
+            self.x,
+            work,
+            weights=self.response.weights,
+            standardize=self.options.standardize,
+            **self.likelihood.design_options(self.response, self.options),
+        )
+
+    def fit(self, design: Design, work: Work, **overrides: Any) -> Path:
+        """The path on the design's rows. `overrides` replace settings of the core."""
+        options, likelihood = self.options, self.likelihood
+        excluded, factor = options.excluded, options.penalty_factor
+        assert options.exclude_function is None
+        if factor is not None and not (factor.any() or (excluded is not None and excluded.any())):
+            raise ValueError("every penalty_factor is 0 or less; at least one must be positive")
+        training = Training(self.x.values, design.left_out, excluded)
+        problem = likelihood.core_problem(self.response, options, training)
+        problem.intercept = options.intercept and likelihood.has_intercept
+        problem.penalty_factor, problem.excluded = factor, excluded
+        problem.lower, problem.upper = options.lower, options.upper
+        path = fit_path(design, problem, self._settings(design.row_count) | overrides, work)
+        likelihood.finish(path)
+        return path
+
+    def _settings(self, row_count: int) -> dict[str, Any]:
+        options, likelihood = self.options, self.likelihood
+        settings = options.control.copy()
+        fdev = settings.pop("fdev")
+        # A coefficient held at 0 can stall the path for a while, so R then lets it run on.
+        if options.lower is not None and not (options.lower.all() and np.all(options.upper)):
+            fdev = 0
+        ratio = options.lambda_min_ratio
+        if ratio is None:
+            ratio = 0.01 if row_count < self.x.shape[1] else 1e-4
+        settings["alpha"] = options.alpha
+        settings["nlambda"] = options.nlambda
+        settings["lambda"] = options.lambda_
+        settings["lambda_step"] = likelihood.lambda_step(ratio, options)
+        settings["gain_rule"] = likelihood.gain_rule
+        settings["min_gain"] = fdev * likelihood.gain_multiple
+        likelihood.adjust_settings(settings, options)
+        return settings
+
+    def with_exclusions(self, left_out: Ints | None) -> "Problem":
+        """The problem to fit: an `exclude` function is asked afresh for each set of rows."""
+        function = self.options.exclude_function
+        if function is None:
+            return self
+        rows = np.arange(self.x.shape[0])
+        if left_out is not None:
+            rows = np.delete(rows, left_out)
+        # Indexing copies, so the function cannot change the caller's arrays.
+        x, y = self.x.values[rows], as_pandas(self.given_y)
+        if self.x.names is not None and not self.x.is_sparse:
+            import pandas as pd
+
+            index = None if self.x.index is None else self.x.index[rows]
+            x = pd.DataFrame(x, index, list(self.x.names), copy=False)
+        y = y.iloc[rows] if hasattr(y, "iloc") else np.asarray(y)[rows]
+        weights = self.given["weights"]
+        weights = (
+            np.ones(len(rows)) if weights is None else np.asarray(weights, float).ravel()[rows]
+        )
+        excluded = with_excluded(
+            self.options.excluded, call_exclude(function, x, y, weights), self.x
+        )
+        return replace(
+            self, options=replace(self.options, excluded=excluded, exclude_function=None)
+        )

@@ -1,0 +1,245 @@
+"""The elastic net, lasso and ridge on the textbook scale, in NumPy, for one target or many."""
+
+import os
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._inputs.arrays import NotNumericError, as_pandas, is_pandas
+from .._inputs.matrix import Matrix, read_matrix
+from .._inputs.rows import Rows
+from .._support import scalars
+from .._support.tables import html_table
+from .._support.types import Floats
+from .._support.warnings import ConvergenceWarning, warn
+from .acceleration import many_targets, one_target
+from .gradient_steps import GradientStep, GramStep, ResidualStep
+from .moments import Moments, centred, measure
+from .spectrum import eigenvalue_bound
+
+_MOST_DENSIFIED_ENTRIES = 100_000_000
+_WORST_CONDITION = 1e7  # of normal equations that are solved as they stand
+
+
+class RegressionResult(NamedTuple):
+    """Predict with ``X @ coef + intercept``.
+
+    Attributes
+    ----------
+    coef : ndarray
+        (p,) for a flat Y, and otherwise (p, targets).
+    intercept : float or ndarray
+        One number for a flat Y, and otherwise (targets,).
+    """
+
+    coef: Any
+    intercept: Any
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        values = np.concatenate([[self.intercept], self.coef])
+        table = pd.DataFrame(values, ["(Intercept)", *range(len(self.coef))])
+        return html_table(table.add_prefix("target "), "RegressionResult")
+
+    def save(self, path: "str | os.PathLike[str]") -> None:
+        """Write a file that `enpath_py.load` reads."""
+        from .._exchange.saving import save
+
+        save(self, path)
+
+
+def elastic_net_regression(
+    X: Any,
+    Y: Any,
+    alpha: float = 1.0,
+    l1_ratio: float = 0.5,
+    *,
+    fit_intercept: bool = True,
+    max_iter: int = 10_000,
+    tol: float | None = None,
+) -> RegressionResult:
+    """Fit the elastic net by FISTA with adaptive restart.
+
+    For each target, minimises ``|r|²/(2n) + alpha * (l1_ratio * |β|₁ + (1 - l1_ratio) * |β|²/2)``,
+    where r is the residual. No column is standardised, and Y is not rescaled.
+
+    Parameters
+    ----------
+    X : array_like or DataFrame
+        Rows by columns, without physical units. A sparse matrix is made dense, up to 10⁸ entries.
+    Y : array_like
+        (n,) or (n, targets). Each target is its own problem.
+    alpha : float
+        The penalty, at least 0. It is not glmnet's `alpha`.
+    l1_ratio : float
+        From 0 (ridge) to 1 (lasso).
+    fit_intercept : bool
+        Whether X and Y are centred to give an unpenalised intercept.
+    max_iter : int
+        The most proximal steps.
+    tol : float, optional
+        A target is done once ``max|Lip * (Z - W)| <= tol * max|X'y| / n``, where W is the proximal
+        step of length 1/Lip from the extrapolated point Z. The default is 1e-8, or 1e-7 for
+        float32. With 0 every iteration runs, unless one lands on an exact minimiser.
+
+    Returns
+    -------
+    RegressionResult
+        In float32 if X and Y both are.
+
+    Warns
+    -----
+    ConvergenceWarning
+        If the iterations run out, unless `tol` is 0.
+
+    Examples
+    --------
+    >>> coef, intercept = elastic_net_regression([[0], [1], [2], [3]], [1, 3, 5, 7], alpha=0.5)
+    >>> coef.round(6), round(float(intercept), 6)
+    (array([1.5]), 1.75)
+    """
+    alpha, l1_ratio = scalars.number(alpha, "alpha"), scalars.number(l1_ratio, "l1_ratio", 0, 1)
+    try:
+        max_iter = scalars.count(max_iter, "max_iter")
+        tol = None if tol is None else scalars.number(tol, "tol")
+    except TypeError as error:
+        raise NotNumericError(*error.args) from None
+    data = _Data.read(X, Y, fit_intercept)
+    if tol is None:
+        tol = 1e-7 if data.dtype is np.float32 else 1e-8
+    lasso, ridge = alpha * l1_ratio, alpha * (1 - l1_ratio)
+    coef, unfinished = _descend(data.moments, lasso, ridge, tol, max_iter)
+    if unfinished and tol > 0:
+        which = "" if data.is_flat else f" for {unfinished} of {len(coef)} targets"
+        warn(
+            f"FISTA did not converge in max_iter={max_iter} iterations{which}; raise max_iter or "
+            "tol, or put the columns of X on one scale",
+            ConvergenceWarning,
+        )
+    return data.result(coef)
+
+
+def lasso_regression(
+    X: Any,
+    Y: Any,
+    alpha: float = 1.0,
+    *,
+    fit_intercept: bool = True,
+    max_iter: int = 10_000,
+    tol: float | None = None,
+) -> RegressionResult:
+    """`elastic_net_regression` with ``l1_ratio=1``.
+
+    Examples
+    --------
+    >>> lasso_regression([[0], [1], [2], [3]], [1, 3, 5, 7], alpha=0.5).coef.round(6)
+    array([1.6])
+    """
+    return elastic_net_regression(
+        X, Y, alpha, 1.0, fit_intercept=fit_intercept, max_iter=max_iter, tol=tol
+    )
+
+
+def ridge_regression(
+    X: Any, Y: Any, alpha: float = 1.0, *, fit_intercept: bool = True
+) -> RegressionResult:
+    """`elastic_net_regression` with ``l1_ratio=0``, in closed form.
+
+    Minimises ``|r|²/(2n) + alpha * |β|²/2``, so scikit-learn's `Ridge` needs n times this `alpha`.
+    With ``alpha=0`` it gives the least-squares solution of least norm.
+
+    Examples
+    --------
+    >>> ridge_regression([[0], [1], [2], [3]], [1, 3, 5, 7], alpha=1.25).coef.round(6)
+    array([1.])
+    """
+    alpha = scalars.number(alpha, "alpha")
+    data = _Data.read(X, Y, fit_intercept)
+    moments = data.moments
+    ridge = min(moments.rows * alpha, 1e305)
+    right = moments.products if moments.x is None else moments.y
+    solved = _solve_normal_equations(moments.gram, ridge, right)
+    if solved is not None:
+        return data.result(solved if moments.x is None else solved @ moments.x)
+    x = centred(data.x, fit_intercept)[0]
+    left, values, directions = np.linalg.svd(x, full_matrices=False)
+    real = values > values[0] * max(x.shape) * np.finfo(float).eps
+    gains = np.divide(values, values**2 + ridge, np.zeros(len(values)), where=real)
+    return data.result((moments.y @ left * gains) @ directions)
+
+
+def _solve_normal_equations(gram: Floats, ridge: float, right: Floats) -> Floats | None:
+    """None if that would lose too many digits."""
+    diagonal = gram.diagonal() + ridge
+    scale = 1 / np.sqrt(np.where(diagonal > 0, diagonal, 1))
+    system = gram * scale * scale[:, None]
+    np.fill_diagonal(system, 1)
+    if gram.trace() / _WORST_CONDITION >= ridge:
+        values = np.linalg.eigvalsh(system)
+        if values[-1] > _WORST_CONDITION * values[0]:
+            return None
+    return np.linalg.solve(system, (right * scale).T).T * scale
+
+
+def _descend(
+    moments: Moments, lasso: float, ridge: float, tol: float, max_iter: int
+) -> tuple[Floats, int]:
+    """The coefficients, targets by columns, and how many targets did not converge."""
+    n, (targets, width) = moments.rows, moments.products.shape
+    largest = np.abs(moments.products).max(axis=1) / n
+    if largest.max() <= lasso:
+        return np.zeros((targets, width)), 0
+    lipschitz = eigenvalue_bound(moments.gram) / n + ridge
+    rate, decay, threshold = 1 / lipschitz / n, 1 - ridge / lipschitz, lasso / lipschitz
+    limits = largest * (tol / lipschitz)
+    chosen = 0 if targets == 1 else slice(None)
+    step: GradientStep
+    if moments.x is None:
+        step = GramStep(moments.gram, moments.products[chosen], rate, decay)
+    else:
+        step = ResidualStep(moments.x, moments.y[chosen], rate, decay, threshold)
+    if targets > 1:
+        return many_targets(step, width, threshold, limits, max_iter)
+    coef, unfinished = one_target(step, width, threshold, float(limits[0]), max_iter)
+    return coef[None], unfinished
+
+
+class _Data(NamedTuple):
+    x: Floats
+    moments: Moments
+    is_flat: bool
+    dtype: Any  # of the result
+
+    @classmethod
+    def read(cls, x: Any, y: Any, fit_intercept: bool) -> "_Data":
+        centre = scalars.flag(fit_intercept, "fit_intercept")
+        is_single = _is_float32(x)
+        as_it_lies = is_single and type(x) is np.ndarray and x.ndim == 2
+        matrix = Matrix(x) if as_it_lies else read_matrix(x, "X")
+        n, p = matrix.shape
+        targets = Rows(n, matrix.index, "X").table(y, "Y")
+        if not (p and targets.size):
+            raise ValueError(f"X and Y must not be empty, but have shapes {n, p} and {np.shape(y)}")
+        if matrix.is_sparse:
+            if n * p > _MOST_DENSIFIED_ENTRIES:
+                raise ValueError(
+                    f"a sparse X is made dense here, up to {_MOST_DENSIFIED_ENTRIES:,} entries, "
+                    f"but it has {n * p:,}; ElasticNet keeps it sparse"
+                )
+            matrix.values = matrix.values.toarray()
+        dtype = np.float32 if is_single and _is_float32(y) else np.float64
+        return cls(matrix.values, measure(matrix, targets, centre), np.ndim(y) == 1, dtype)
+
+    def result(self, coef: Floats) -> RegressionResult:
+        intercept = (self.moments.y_mean - coef @ self.moments.x_mean).astype(self.dtype)
+        coef = np.ascontiguousarray(coef[0] if self.is_flat else coef.T, self.dtype)
+        return RegressionResult(coef, intercept[0] if self.is_flat else intercept)
+
+
+def _is_float32(value: Any) -> bool:
+    if type(value) is np.ndarray:
+        return value.dtype.char == "f"
+    value = as_pandas(value)
+    kinds = value.dtypes if is_pandas(value, "DataFrame") else [getattr(value, "dtype", None)]
+    return all(getattr(getattr(kind, "numpy_dtype", kind), "char", "") == "f" for kind in kinds)

@@ -1,0 +1,165 @@
+"""How far models are from meeting the KKT conditions of glmnet's criterion.
+
+Everything is recomputed from the data in NumPy. Nothing here calls the core.
+"""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from .._core.path import Models
+from .._core.survival import RiskSets
+from .._fitting.likelihoods.base import Training
+from .._fitting.problem import Problem
+from .._support.types import Floats, Ints
+
+_BLOCK_ENTRIES = 2_000_000
+_AT_LIMIT = 1 - 1e-12
+
+
+class Conditions:
+    """The criterion in its working units: standardised columns, and weights that sum to 1."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        x, response, options = problem.x.values, problem.response, problem.options
+        likelihood = problem.likelihood
+        training = Training(x, None, options.excluded)
+        self._weights = training.weights(response)
+        self._weights /= self._weights.sum()
+        self._has_intercept = options.intercept and likelihood.has_intercept
+        self._is_glm = not isinstance(likelihood.family, str)
+        self._is_grouped = not likelihood.selects_by_channel
+        self._cox = None
+        if likelihood.name == "cox":
+            self._cox = likelihood.core_problem(response, options, training)
+
+        self._means, spreads = _column_moments(x, self._weights)
+        excluded = np.zeros(x.shape[1], bool) if options.excluded is None else options.excluded
+        self._eligible = (spreads > 0) & ~excluded
+        self._scales = np.where(options.standardize & (spreads > 0), spreads, 1)
+        factor = 1.0 if options.penalty_factor is None else options.penalty_factor
+        self._factor = np.where(~self._eligible if self._is_glm else excluded, 1, factor)
+        self._factor /= self._factor.mean()
+
+        self._y_units, self._ridge_unit = np.ones((len(response.y), 1, 1)), 1.0
+        if likelihood.name in ("gaussian", "mgaussian") and not self._is_glm:
+            y = response.y if response.offset is None else response.y - response.offset
+            means, spreads = _column_moments(y.T, self._weights)
+            if likelihood.name == "gaussian":
+                self._ridge_unit = np.hypot(spreads[0], 0 if options.intercept else means[0])
+            elif options.standardize_response:
+                self._y_units = spreads[:, None, None]
+
+    def working(self, coefficients: Floats, columns: Any = slice(None)) -> Floats:
+        """Coefficients of those columns, in the units in which they are penalised."""
+        return coefficients * self._scales[columns] / self._y_units
+
+    def violations(self, models: Models, lambda_: Floats) -> Floats:
+        """For each model, the largest part of a gradient that the penalty leaves unbalanced."""
+        x = self._problem.x.values
+        used = x if len(models.columns) == x.shape[1] else x[:, models.columns]
+        size = max(1, _BLOCK_ENTRIES // (max(x.shape) * len(models.intercepts)))
+        result = np.empty(len(lambda_))
+        for first in range(0, len(lambda_), size):
+            points = np.arange(first, min(first + size, len(lambda_)))
+            result[points] = self._violations(models.take(points), used, lambda_[points, None])
+        return result
+
+    def _violations(self, models: Models, used: Any, lambda_: Floats) -> Floats:
+        x, options = self._problem.x.values, self._problem.options
+        channels, points = models.intercepts.shape
+        link = used @ models.coefficients.reshape(channels * points, -1).T
+        score = self._score(link.reshape(-1, channels, points) + models.intercepts)
+        gradient = (score.reshape(-1, channels * points).T @ x).reshape(channels, points, -1)
+        total = score.sum(axis=0)[:, :, None] * self._has_intercept
+        gradient = (gradient - total * self._means) / self._scales / self._y_units
+
+        beta = models.over_all(x.shape[1])
+        working, penalty = self.working(beta), lambda_ * self._factor
+        lasso, sizes = penalty * options.alpha, self._size(working)
+        pull = gradient - penalty * (1 - options.alpha) / self._ridge_unit * working
+        pull -= lasso * working / np.where(sizes > 0, sizes, 1)
+        if options.lower is not None and options.upper is not None:
+            pull[(pull < 0) & (beta <= options.lower * _AT_LIMIT)] = 0
+            pull[(pull > 0) & (beta >= options.upper * _AT_LIMIT)] = 0
+        excess = (self._size(pull) - lasso * (sizes == 0)) * (self._eligible | (sizes > 0))
+        return np.maximum(excess.max(axis=(0, 2)), np.abs(total / self._y_units).max(axis=(0, 2)))
+
+    def _size(self, values: Floats) -> Floats:
+        """Of each coefficient, or of each group of them that is penalised as one."""
+        sizes = np.abs(values)
+        return np.hypot.reduce(sizes, axis=0, keepdims=True) if self._is_grouped else sizes
+
+    def _score(self, link: Floats) -> Floats:
+        """Minus the derivative of the loss by the link: rows by channels by models."""
+        response, likelihood = self._problem.response, self._problem.likelihood
+        if response.offset is not None:
+            link += response.offset.T[:, :, None]
+        if (cox := self._cox) is not None:
+            assert cox.risk_sets is not None
+            assert cox.response is not None
+            score = _cox_score(cox.risk_sets, cox.response.ravel(), self._weights, link[:, 0])
+            return score[:, None]
+        weights = self._weights[:, None, None]
+        with np.errstate(all="ignore"):
+            mean = likelihood.mean(link)
+            score = weights * (response.y.T[:, :, None] - mean)
+            if self._is_glm:
+                family = likelihood.family
+                ratio = family.mu_eta(link.ravel()) / family.variance(mean.ravel())
+                score *= np.broadcast_to(ratio, link.size).reshape(link.shape)
+        score[self._weights == 0] = 0
+        return score
+
+
+def _column_moments(x: Any, weights: Floats) -> tuple[Floats, Floats]:
+    """Means and standard deviations. The latter is exactly 0 for a constant column."""
+    rows, width = np.flatnonzero(weights), x.shape[1]
+    if isinstance(x, np.ndarray):
+        blocks = np.array_split(rows, 1 + x.size // _BLOCK_ENTRIES)
+        first = x[rows[0]]
+        means = first + sum(weights[block] @ (x[block] - first) for block in blocks)
+        return means, np.sqrt(sum(weights[block] @ (x[block] - means) ** 2 for block in blocks))
+    x = x[rows]
+    counts, share = np.diff(x.indptr), weights[rows][x.indices]
+    column = np.repeat(np.arange(width), counts)
+    of_zeros = np.maximum(1 - np.bincount(column, share, width), 0) * (counts < len(rows))
+    first = x[[0]].toarray()[0]
+    means = first - of_zeros * first + np.bincount(column, share * (x.data - first[column]), width)
+    squares = np.bincount(column, share * (x.data - means[column]) ** 2, width)
+    return means, np.sqrt(squares + of_zeros * means**2)
+
+
+def _cox_score(sets: RiskSets, status: Floats, weights: Floats, eta: Floats) -> Floats:
+    """Rows by models. Each stratum has an empty slot, and then a slot for each event time."""
+    starts = sets.first_time + np.arange(len(sets.first_time))
+    enter, leave, slots = sets.enter + sets.stratum, sets.leave + sets.stratum, int(starts[-1])
+    eta = np.where(((weights > 0) & (enter < leave))[:, None], eta, -np.inf)
+    highest = np.full((len(starts), eta.shape[1]), np.finfo(float).min)
+    np.maximum.at(highest, sets.stratum, eta)
+    risk = weights[:, None] * np.exp(eta - highest[sets.stratum])
+    at_risk = _sum_by(leave, risk, slots) - _sum_by(enter, risk, slots)
+    for first, end in pairwise(starts):
+        at_risk[first:end] = at_risk[first:end][::-1].cumsum(axis=0)[::-1]
+
+    events = np.flatnonzero(weights * status)
+    events = events[np.argsort(leave[events])]
+    time = leave[events]
+    ties = np.bincount(time)[time]
+    # Efron's rule takes a growing share of the tied events out of the risk set.
+    gone = ((np.arange(len(time)) - np.searchsorted(time, time)) / ties)[:, None]
+    gone *= sets.method == "efron"
+    remaining = at_risk[time] - gone * _sum_by(time, risk[events], slots)[time]
+    steps = (np.bincount(time, weights[events])[time] / ties)[:, None] / remaining
+    hazard = _sum_by(time, steps, slots)
+    for first, end in pairwise(starts):
+        hazard[first:end] = hazard[first:end].cumsum(axis=0)
+    score = risk * (hazard[enter] - hazard[leave])
+    score[events] += weights[events, None] + risk[events] * _sum_by(time, gone * steps, slots)[time]
+    return score
+
+
+def _sum_by(slot: Ints, values: Floats, slots: int) -> Floats:
+    return np.column_stack([np.bincount(slot, column, slots) for column in values.T])
