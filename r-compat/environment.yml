@@ -6,4 +6,13 @@ dependencies:
   - pip
   - r-glmnet=5.0
   - r-mass  # for the negative binomial
+  - r-caret
+  - r-catools
+  - r-e1071
+  - r-mlmetrics
+  - r-parsnip
+  - r-proc
+  - r-recipes
+  - r-rsample
+  - r-workflows
   - rpy2
