@@ -85,7 +85,7 @@ class _Parcel:
 
     def run(self, item: Any, work: Work | None = None) -> Any:
         work = work or Work()  # one thread: the executor decides how much runs at once
-        return self._contents[0](self.open(work), item, work)
+        return work.perform(partial(self._contents[0], self.open(work)), item)
 
     def packed(self, dumps: Callable[..., bytes]) -> bytes:
         try:

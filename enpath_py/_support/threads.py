@@ -3,12 +3,15 @@
 import os
 import sys
 import threading
+import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from contextvars import ContextVar, copy_context
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from . import scalars
+from .cores import default_threads, usable_cores
 from .progress import Progress
 
 Item = TypeVar("Item")
@@ -24,6 +27,8 @@ class _Budget:
 
 
 _budget = _Budget(forked=False)
+# The call or task that is running. Weakly, so that one which a Ctrl-C leaves behind is forgotten.
+_running: ContextVar["weakref.ref[Work] | None"] = ContextVar("running", default=None)
 
 
 def _after_fork() -> None:
@@ -33,12 +38,6 @@ def _after_fork() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def _is_worker_process() -> bool:
@@ -51,9 +50,13 @@ class Work:
 
     It has one thread until a `with` block enters it. By default it then takes the cores that calls
     on other threads have left, and in a worker process one, since its siblings are using the rest.
+    Entered within another call or one of its tasks, it has their threads and stops when they do.
     """
 
-    __slots__ = ("_budget", "_wanted", "cancelled", "progress", "threads")
+    __slots__ = (
+        *("__weakref__", "_budget", "_outer", "_token", "_wanted"),
+        *("cancelled", "progress", "threads"),
+    )
 
     def __init__(self, n_jobs: Any = None, progress: Any = None) -> None:
         if n_jobs is not None:
@@ -65,20 +68,40 @@ class Work:
         self.progress = Progress(None if progress is None else scalars.flag(progress, "progress"))
         self.threads = 1
         self.cancelled = False
+        self._outer: Work | None = None
 
     def __enter__(self) -> "Work":
+        running = _running.get()
+        self._outer = running and running()
+        if self._outer is None:
+            self._reserve()
+        else:
+            self.threads = self._wanted or (1 if _budget.forked else self._outer.threads)
+        self._token = _running.set(weakref.ref(self))
+        return self
+
+    def _reserve(self) -> None:
+        most = self._wanted or (1 if _is_worker_process() else default_threads())
         self._budget = _budget
         with self._budget.lock:
             taken = self._budget.taken
             taken.pop(threading.get_ident(), None)
-            free = 1 if _is_worker_process() else usable_cores() - sum(taken.values())
-            self.threads = taken[threading.get_ident()] = self._wanted or max(1, free)
-        return self
+            if taken and most > 1 and not self._wanted:
+                most = max(1, min(most, usable_cores() - sum(taken.values())))
+            self.threads = taken[threading.get_ident()] = most
 
     def __exit__(self, *exception: object) -> None:
-        with self._budget.lock:
-            self._budget.taken.pop(threading.get_ident(), None)
+        _running.reset(self._token)
+        if self._outer is None:
+            with self._budget.lock:
+                self._budget.taken.pop(threading.get_ident(), None)
         self.progress.close()
+
+    def perform(self, task: Callable[[Item, "Work"], Result], item: Item) -> Result:
+        """`task(item, self)`, with any call that it makes nested in this work."""
+        context = copy_context()  # left in one step, which no Ctrl-C can come between
+        context.run(_running.set, weakref.ref(self))
+        return context.run(task, item, self)
 
     def map(
         self, task: Callable[[Item, "Work"], Result], items: Sequence[Item], *, small: bool = False
@@ -97,7 +120,7 @@ class Work:
             for at in waiting:
                 try:
                     if not shares[at].stopped():
-                        results[at] = task(items[at], shares[at])
+                        results[at] = shares[at].perform(task, items[at])
                         self.progress.advance()
                 except BaseException as error:
                     errors[at] = error
@@ -141,23 +164,20 @@ class Work:
         return _Share(self, self.threads)
 
     def stopped(self) -> bool:
-        return self.cancelled
+        return self.cancelled or (self._outer is not None and self._outer.stopped())
 
 
 class _Share(Work):
     """One task's part of a call."""
 
-    __slots__ = ("_whole",)
+    __slots__ = ()
     _QUIET = Progress(False)
 
     def __init__(self, whole: Work, threads: int) -> None:
-        self._whole = whole
+        self._outer = whole
         self.threads = threads
         self.progress = self._QUIET
         self.cancelled = False
-
-    def stopped(self) -> bool:
-        return self.cancelled or self._whole.stopped()
 
 
 class Cancelled(Exception):

@@ -1,5 +1,6 @@
 """Fits side by side, in threads and in forked processes."""
 
+import ctypes
 import os
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,12 +8,13 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 from every_family import FAMILIES, coefficients, problem
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import enpath_py as ep
-from enpath_py._core import runtime
+from enpath_py._core import blas, runtime
 from enpath_py._core.blas import one_blas_thread
-from enpath_py._support.threads import Work, usable_cores
+from enpath_py._support import cores
+from enpath_py._support.threads import Work
 
 SHORT = {"nlambda": 8, "lambda_min_ratio": 0.2}
 
@@ -64,21 +66,97 @@ def test_blas_is_held_and_released_whichever_threads_come_first_and_last():
         assert counts() == before
 
 
-def test_a_second_call_takes_only_the_cores_that_are_left():
-    def threads_of_a_call():
-        with Work() as work:
-            return work.threads
+def test_a_blas_with_64_bit_integers_is_not_given_32_bit_ones(monkeypatch):
+    from scipy.linalg import cython_blas
 
-    with ThreadPoolExecutor(1) as pool:
-        with Work() as first:
-            assert (first.threads, pool.submit(threads_of_a_call).result()) == (usable_cores(), 1)
-        assert pool.submit(threads_of_a_call).result() == usable_cores()
+    monkeypatch.setattr(runtime, "kernels", "portable")
+    x, y, _ = problem("gaussian", 5000, 60)
+    wanted = ep.glmnet(x, y, **SHORT)
+    assert blas.routine("dgemm")
+    idle, signature = ctypes.CFUNCTYPE(None)(lambda: None), b"void (char *, char *, int64_t *)"
+    new = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
+    capsule = new(("PyCapsule_New", ctypes.pythonapi))(idle, signature, None)
+    monkeypatch.setattr(cython_blas, "__pyx_capi__", {"dsyrk": capsule, "dgemm": capsule})
+    monkeypatch.setattr(blas, "routine", blas.routine.__wrapped__)
+    np.testing.assert_allclose(ep.glmnet(x, y, **SHORT).dev_ratio, wanted.dev_ratio, atol=1e-12)
 
 
-def test_cores_that_an_interrupted_call_kept_are_free_for_the_next():
-    Work().__enter__()
-    with Work() as work:
-        assert work.threads == usable_cores()
+@pytest.fixture
+def eight_cores(monkeypatch):
+    """A container that sees 64 cores and may use 8."""
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 8)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    cores._within_quota.cache_clear()
+    yield
+    cores._within_quota.cache_clear()
+
+
+def threads_of_a_call(n_jobs=None):
+    with Work(n_jobs) as work:
+        return work.threads
+
+
+@pytest.mark.usefixtures("eight_cores")
+class TestThreadsOfACall:
+    def test_the_quota_bounds_all_but_a_number(self):
+        assert [threads_of_a_call(n_jobs) for n_jobs in (None, -1, -2, 20)] == [8, 8, 7, 20]
+
+    @pytest.mark.parametrize(
+        ("value", "wanted"),
+        [("1", 1), (" 3 ", 3), ("4,2", 4), ("99", 8), ("", 8), ("0", 8), ("-1", 8), ("all", 8)],
+    )
+    def test_omp_num_threads(self, monkeypatch, value, wanted):
+        monkeypatch.setenv("OMP_NUM_THREADS", value)
+        assert (threads_of_a_call(), threads_of_a_call(5)) == (wanted, 5)
+
+    def test_threadpool_limits(self, monkeypatch):
+        with threadpool_limits(3):
+            with threadpool_limits(1):
+                assert (threads_of_a_call(), threads_of_a_call(5)) == (1, 5)
+            assert threads_of_a_call() == 3
+        assert threads_of_a_call() == 8
+        monkeypatch.setenv("OMP_NUM_THREADS", "2")
+        with threadpool_limits(4, user_api="enpath"):
+            assert threads_of_a_call() == 4
+        assert threads_of_a_call() == 2
+
+    def test_our_hold_on_blas_is_no_limit(self):
+        with one_blas_thread:
+            assert threads_of_a_call() == 8
+
+    def test_a_second_call_takes_only_the_cores_that_are_left(self):
+        with ThreadPoolExecutor(1) as pool:
+            for n_jobs, left in [(None, 1), (3, 5)]:
+                with Work(n_jobs):
+                    assert pool.submit(threads_of_a_call).result() == left
+            assert pool.submit(threads_of_a_call).result() == 8
+
+    def test_a_nested_call_has_the_outer_one_s_threads_and_leaves_them_reserved(self):
+        with ThreadPoolExecutor(1) as pool, Work(6) as outer:
+            assert (threads_of_a_call(), threads_of_a_call(2)) == (6, 2)
+            assert outer.map(lambda *_: threads_of_a_call(), range(3)) == [2, 2, 2]
+            assert pool.submit(threads_of_a_call).result() == 2
+            with Work() as inner:
+                outer.cancelled = True
+                assert inner.stopped()
+
+    def test_cores_that_an_interrupted_call_kept_are_free_for_the_next(self):
+        Work(3).__enter__()
+        assert threads_of_a_call() == 8
+
+
+def test_a_first_fit_on_a_thread_that_outlives_the_main_one(run_apart):
+    printed = run_apart("""
+        import threading
+
+        def fit():
+            threading.main_thread().join()
+            print(ep.glmnet(*problem("gaussian")[:2], nlambda=3).lambda_.size)
+
+        threading.Thread(target=fit).start()
+    """)
+    assert printed.split() == ["3"]
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

@@ -8,7 +8,8 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends itself a 
 
 SETUP = """
 import os, signal, threading
-from enpath_py._support.threads import Work, usable_cores
+from enpath_py._support.cores import default_threads
+from enpath_py._support.threads import Work
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
 ENDLESS = {"lambda_": [1e-30, 0], "thresh": 1e-300, "maxit": 10**18, "control": {"mxitnr": np.inf}}
@@ -29,7 +30,7 @@ def interrupt(function, *arguments, **options):
     timer.join()
     assert sum(not each.daemon for each in threading.enumerate()) == 1
     with Work() as work:
-        assert work.threads == usable_cores()
+        assert work.threads == default_threads()
     assert np.array_equal(ep.cv_glmnet(x, y, "binomial", seed=1).cvm, before)
 """
 
