@@ -6,25 +6,28 @@ import threading
 from functools import cache
 from typing import Any
 
+from threadpoolctl import ThreadpoolController
+
 from ._native import ffi
 
 
 @cache
 def routine(name: str) -> Any:
+    """Its address, or NULL if its integers are not the C ints that the core passes."""
     from scipy.linalg import cython_blas
 
     capsule = vars(cython_blas)["__pyx_capi__"][name]
     name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)
     pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
     signature = name_of(("PyCapsule_GetName", ctypes.pythonapi))(capsule)
+    if b", int *" not in signature:
+        return ffi.NULL
     address = pointer_of(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, signature)
     return ffi.cast("void *", address)
 
 
 @cache
 def _controller() -> Any:
-    from threadpoolctl import ThreadpoolController
-
     routine("dgemm")  # a controller sees only the libraries that are already loaded
     return ThreadpoolController().select(user_api="blas")
 
