@@ -14,22 +14,15 @@ from r_answers import FITS, assert_answers
 from result_examples import assert_same
 
 import enpath_py as ep
-from enpath_py._exchange.r_files import files
+from enpath_py._exchange.r_files import files, limits
 
 FIXTURES = Path(__file__).with_name("fixtures")
 CURRENT = FIXTURES / "glmnet-5.0.RData"
 
 
-@pytest.fixture(autouse=True)
-def _parse_each_file_once(monkeypatch):
-    monkeypatch.setattr("enpath_py._exchange.r_files.rds.parse", _parse)
-
-
-_parse = cache(files.parse)
-
-
+@cache
 def held(path=CURRENT):
-    return _parse(path.read_bytes())
+    return files.read_file(path)
 
 
 def data(name):
@@ -156,7 +149,6 @@ def test_each_compression_whole_and_cut_short(compress, tmp_path):
             ep.read_rds(path)
 
 
-@pytest.mark.filterwarnings("ignore:Tag not implemented")
 def test_changed_bytes_give_a_usable_fit_or_a_value_error(tmp_path):
     path, rng, refused = tmp_path / "fit.rds", np.random.default_rng(0), 0
     for at, byte in rng.integers([len(_PLAIN), 256], size=(200, 2)).tolist():
@@ -171,7 +163,7 @@ def test_changed_bytes_give_a_usable_fit_or_a_value_error(tmp_path):
 
 
 def test_a_file_cannot_unpack_without_bound(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "_MOST_BYTES", 2**20)
+    monkeypatch.setattr(limits, "BYTES", (2**20, 1))
     (tmp_path / "fit.rds").write_bytes(bz2.compress(bytes(2**22)))
     with pytest.raises(ValueError, match="unpacks to more than"):
         ep.read_rds(tmp_path / "fit.rds")

@@ -1,14 +1,13 @@
 """Fits that R saved, read without R."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 from ...cv_fit import CvFit
 from ...fit import GlmnetFit
 from ..r_objects.reading import describe, is_fit, read_result
 from ..r_objects.tree import Node
-from .files import parse
+from .files import read_file
 
 
 def read_rds(
@@ -33,17 +32,7 @@ def read_rds(
     GlmnetFit or CvFit
         Classes that R spells as numbers or logicals ("0", "TRUE") are numbers or booleans again.
     """
-    data = Path(path).read_bytes()
-    try:
-        content = parse(data)
-    except (ImportError, MemoryError):
-        raise
-    except Exception as error:  # the parser and each decompressor have their own types
-        raise ValueError(
-            f"{path} is damaged, or is not an .rds or .RData file that can be read "
-            f"({str(error) or type(error).__name__}); "
-            "in R, write the fit alone with saveRDS(fit, path)"
-        ) from error
+    content = read_file(path)
     return read_result(_choose(content, name, str(path)), arguments, str(path))
 
 

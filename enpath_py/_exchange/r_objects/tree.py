@@ -9,11 +9,12 @@ import numpy as np
 
 @dataclass(slots=True)
 class Node:
-    """`value` is a flat array for a vector, a list of nodes for a list or a call (whose first
-    item is the function), and text for a symbol. Of "other" objects only attributes are kept.
+    """`value` is a flat array for a vector, a list of nodes for a list, an environment or a call
+    (whose first item is the function), and text for a symbol. Of "other" objects only attributes
+    are kept. An environment can hold itself, and calls nest deeper than Python can recurse.
     An "evaluated" node, which is only ever written, stands for the result of the call it holds."""
 
-    kind: Literal["null", "vector", "list", "call", "symbol", "other", "evaluated"]
+    kind: Literal["null", "vector", "list", "environment", "call", "symbol", "other", "evaluated"]
     value: Any = None
     attributes: dict[str, "Node"] = field(default_factory=dict)
 
@@ -22,6 +23,15 @@ class Node:
 
     def tolist(self) -> list[Any]:
         return self.value.tolist() if self.kind == "vector" else []
+
+    def texts(self) -> list[Any]:
+        """R's `as.character` of a vector or a factor, with None for NA."""
+        values, levels = self.tolist(), self.attribute("levels").tolist()
+        if levels:
+            return [None if code != code else levels[int(code) - 1] for code in values]
+        if not values or self.value.dtype.kind in "OU":
+            return values
+        return [None if value != value else f"{value:.15g}" for value in values]
 
     @property
     def names(self) -> list[str]:
@@ -32,7 +42,7 @@ class Node:
         return self.attribute("class").tolist()
 
     def items(self) -> list[tuple[str, "Node"]]:
-        if self.kind not in ("list", "call"):
+        if self.kind not in ("list", "call", "environment"):
             return []
         return list(zip(self.names or [""] * len(self.value), self.value, strict=True))
 
