@@ -267,6 +267,10 @@ typedef struct {
 void enp_stream_seed(enp_stream *stream, uint32_t seed, bool rounding);
 void enp_draw_uniform(enp_stream *stream, int64_t count, double *out);
 void enp_draw_normal(enp_stream *stream, int64_t count, double *out);
+void enp_draw_exponential(enp_stream *stream, int64_t count, double *out);
+
+/* `means` holds `count` finite, non-negative values. */
+void enp_draw_poisson(enp_stream *stream, const double *means, int64_t count, int64_t *out);
 
 /* `trials` (whole numbers) and `chances` hold `count` values each. */
 void enp_draw_binomial(enp_stream *stream, const double *trials, const double *chances,

@@ -54,9 +54,11 @@ static double normal_quantile(double probability) {
                         : scaled_ratio(sign, &FAR_TAIL, depth - 5.0);
 }
 
+double enp_next_normal(enp_stream *stream) {
+    double leading = floor(0x1p27 * enp_next_uniform(stream));
+    return normal_quantile((leading + enp_next_uniform(stream)) * 0x1p-27);
+}
+
 void enp_draw_normal(enp_stream *stream, int64_t count, double *out) {
-    for (int64_t i = 0; i < count; i++) {
-        double leading = floor(0x1p27 * enp_next_uniform(stream));
-        out[i] = normal_quantile((leading + enp_next_uniform(stream)) * 0x1p-27);
-    }
+    for (int64_t i = 0; i < count; i++) out[i] = enp_next_normal(stream);
 }

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from ._native import ffi, lib
 
+WORDS = 624
+
 _POINTERS = {np.float64: ffi.typeof("double[]"), np.int64: ffi.typeof("int64_t[]")}
 
 
@@ -23,6 +25,21 @@ class Generator:
         self._state = ffi.new("enp_stream *")
         lib.enp_stream_seed(self._state, seed % 2**32, rounding)
 
+    @classmethod
+    def resume(cls, words: NDArray[np.uint32], position: int, rounding: bool) -> "Generator":
+        """The generator that has used `position` of its `words`."""
+        generator = cls(0, rounding)
+        generator._state.words, generator._state.next = words.tolist(), position
+        return generator
+
+    @property
+    def rounding(self) -> bool:
+        return bool(self._state.rounding)
+
+    def state(self) -> tuple[NDArray[np.uint32], int]:
+        with self._lock:
+            return np.array(list(self._state.words), dtype=np.uint32), self._state.next
+
     def renew_lock(self) -> None:
         """For a forked child, where the thread that held the lock no longer exists."""
         self._lock = threading.Lock()
@@ -32,6 +49,13 @@ class Generator:
 
     def normal(self, count: int) -> NDArray[np.float64]:
         return self._fill(np.empty(count), lib.enp_draw_normal)
+
+    def exponential(self, count: int) -> NDArray[np.float64]:
+        return self._fill(np.empty(count), lib.enp_draw_exponential)
+
+    def poisson(self, means: NDArray[np.float64]) -> NDArray[np.int64]:
+        out = np.empty(len(means), dtype=np.int64)
+        return self._fill(out, lib.enp_draw_poisson, _pointer(means))
 
     def binomial(
         self, trials: NDArray[np.float64], chances: NDArray[np.float64]

@@ -5,21 +5,29 @@ from .standardize import scale, scaling
 from .stream import Stream, shared_stream
 
 set_seed = shared_stream().set_seed
+get_state = shared_stream().get_state
+set_state = shared_stream().set_state
 sample = shared_stream().sample
 runif = shared_stream().runif
 rnorm = shared_stream().rnorm
+rexp = shared_stream().rexp
+rpois = shared_stream().rpois
 rbinom = shared_stream().rbinom
 rmult = shared_stream().rmult
 
 __all__ = [
     "Stream",
+    "get_state",
     "model_matrix",
     "rbinom",
+    "rexp",
     "rmult",
     "rnorm",
+    "rpois",
     "runif",
     "sample",
     "scale",
     "scaling",
     "set_seed",
+    "set_state",
 ]

@@ -5,17 +5,23 @@ import os
 import sys
 from collections.abc import Callable
 from numbers import Real
-from typing import Any, Literal, TypeGuard
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._core.random import Generator
 from ._arguments import draw_count, finite_vector, flag, numbers, recycled, require_all, truncated
-
-SampleKind = Literal["Rejection", "Rounding"]
+from ._state import (
+    SampleKind,
+    read_sample_kind,
+    read_state,
+    require_default_generators,
+    write_state,
+)
 
 _LARGEST_INTEGER = 2**31 - 1
+_LARGEST_MEAN = 1e18  # its counts fit in 64 bits
 _LARGEST_POPULATION = 4_500_000_000_000_000
 
 
@@ -39,7 +45,14 @@ class Stream:
         self.sample_kind = sample_kind
         self.set_seed(seed)
 
-    def set_seed(self, seed: float | None, sample_kind: SampleKind | None = None) -> None:
+    def set_seed(
+        self,
+        seed: float | None,
+        sample_kind: SampleKind | None = None,
+        *,
+        kind: str | None = None,
+        normal_kind: str | None = None,
+    ) -> None:
         """Restart the stream, as R's ``set.seed`` does.
 
         Parameters
@@ -49,6 +62,8 @@ class Stream:
         sample_kind : {"Rejection", "Rounding"}, optional
             "Rounding" gives the samples of R before 3.6. As in R, the choice holds until it is
             given again. It starts as "Rejection".
+        kind, normal_kind : str, optional
+            Only R's defaults are available, "Mersenne-Twister" and "Inversion".
 
         Examples
         --------
@@ -57,16 +72,49 @@ class Stream:
         >>> r.runif(1)
         array([0.26550866])
         """
-        kind = self.sample_kind if sample_kind is None else sample_kind
-        if kind not in ("Rejection", "Rounding"):
-            raise ValueError(f'sample_kind must be "Rejection" or "Rounding", not {kind!r}')
+        require_default_generators(kind, normal_kind)
+        sampler = read_sample_kind(self.sample_kind if sample_kind is None else sample_kind)
         if seed is None:
             start = int.from_bytes(os.urandom(4), "little")
         else:
             start = truncated("seed", seed, -_LARGEST_INTEGER, _LARGEST_INTEGER)
-        self._generator = Generator(start, rounding=kind == "Rounding")
+        self._generator = Generator(start, rounding=sampler == "Rounding")
         self._seeded = seed is not None
-        self.sample_kind = kind
+        self.sample_kind = sampler
+
+    def get_state(self) -> NDArray[np.int32]:
+        """Where the stream stands, as the 626 integers of R's ``.Random.seed``.
+
+        Examples
+        --------
+        >>> from enpath_py import r
+        >>> r.set_seed(1)
+        >>> r.get_state()[:3].tolist()
+        [10403, 624, -169270483]
+        """
+        return write_state(self._generator)
+
+    def set_state(self, random_seed: ArrayLike) -> None:
+        """Carry on from where R's stream stood, as assigning to ``.Random.seed`` does.
+
+        Parameters
+        ----------
+        random_seed : array_like of int
+            R's ``.Random.seed``, or a result of `get_state`. It also sets `sample_kind`.
+            Generators other than R's defaults are an error.
+
+        Examples
+        --------
+        >>> from enpath_py import r
+        >>> state = r.get_state()
+        >>> first = r.runif(1)
+        >>> r.set_state(state)
+        >>> r.runif(1) == first
+        array([ True])
+        """
+        self._generator = read_state(random_seed)
+        self._seeded = True
+        self.sample_kind = "Rounding" if self._generator.rounding else "Rejection"
 
     def sample(
         self,
@@ -171,6 +219,57 @@ class Stream:
         centre, spread = recycled("mean", mean, count), recycled("sd", sd, count)
         require_all("sd", spread, spread >= 0, "not be negative")
         return _shifted_and_scaled(self._generator.normal, centre, spread)
+
+    def rexp(self, n: ArrayLike, rate: ArrayLike = 1) -> NDArray[np.float64]:
+        """Draw exponential numbers, as R's ``rexp`` does.
+
+        Parameters
+        ----------
+        n : int
+            How many. A vector stands for its length.
+        rate : float or array_like
+            One over the means. A vector is recycled.
+
+        Returns
+        -------
+        ndarray
+
+        Examples
+        --------
+        >>> from enpath_py import r
+        >>> r.set_seed(1)
+        >>> r.rexp(2)
+        array([0.75518183, 1.18164278])
+        """
+        rates = recycled("rate", rate, draw_count(n))
+        require_all("rate", rates, rates > 0, "be positive")
+        return 1 / rates * self._generator.exponential(len(rates))
+
+    def rpois(self, n: ArrayLike, lambda_: ArrayLike) -> NDArray[np.int64]:
+        """Draw Poisson counts, as R's ``rpois`` does.
+
+        Parameters
+        ----------
+        n : int
+            How many. A vector stands for its length.
+        lambda_ : float or array_like
+            The means, at most 1e18. A vector is recycled.
+
+        Returns
+        -------
+        ndarray
+
+        Examples
+        --------
+        >>> from enpath_py import r
+        >>> r.set_seed(1)
+        >>> r.rpois(5, 3)
+        array([2, 2, 3, 5, 2])
+        """
+        means = recycled("lambda_", lambda_, draw_count(n))
+        within = (means >= 0) & (means <= _LARGEST_MEAN)
+        require_all("lambda_", means, within, f"lie between 0 and {_LARGEST_MEAN:g}")
+        return self._generator.poisson(means)
 
     def rbinom(self, n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> NDArray[np.int64]:
         """Draw binomial counts, as R's ``rbinom`` does.

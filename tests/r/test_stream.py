@@ -30,6 +30,32 @@ def test_sample_kind_holds_until_it_is_given_again():
     assert_array_equal(stream.sample(10), Stream(1).sample(10))
 
 
+def test_set_seed_takes_the_arguments_of_r():
+    stream = Stream(5, "Rounding")
+    stream.set_seed(1, kind="Mersenne", normal_kind="Inversion", sample_kind="default")
+    assert_array_equal(stream.get_state(), Stream(1).get_state())
+    for other in ({"kind": "L'Ecuyer-CMRG"}, {"normal_kind": "Box"}):
+        with pytest.raises(ValueError, match="not available"):
+            stream.set_seed(2, sample_kind="Rounding", **other)
+    assert_array_equal(stream.get_state(), Stream(1).get_state())
+
+
+@pytest.mark.parametrize("hold", [np.array, np.ndarray.tolist, pd.Series, np.float64])
+def test_a_state_carries_its_sampler(hold):
+    source, copy = Stream(1, "Rounding"), Stream(2)
+    source.runif(700)
+    copy.set_state(hold(source.get_state()))
+    assert copy.sample_kind == "Rounding"
+    assert_array_equal(copy.sample(1000), source.sample(1000))
+
+
+def test_a_state_may_hold_the_word_that_r_shows_as_na():
+    state, stream = Stream(1).get_state().tolist(), Stream()
+    state[9] = None
+    stream.set_state(state)
+    assert stream.get_state()[9] == -(2**31)
+
+
 @pytest.mark.parametrize("hold", [list, tuple, np.array, pd.Series, pd.Index, pd.Categorical])
 def test_any_sequence_gives_the_same_items(hold):
     assert list(Stream(1).sample(hold(list("abcde")))) == list("adceb")
@@ -81,7 +107,14 @@ assert not {{"pandas", "scipy", "formulaic"}} & set(sys.modules)
     [
         ("set_seed", (2**31,), ValueError, "seed must lie between"),
         ("set_seed", ("1",), TypeError, "seed must be a number"),
-        ("set_seed", (1, "round"), ValueError, "sample_kind"),
+        ("set_seed", (1, "nearest"), ValueError, "sample_kind"),
+        ("set_state", (42,), ValueError, "use set_seed"),
+        ("set_state", ([10407, 1, 2, 3, 4, 5, 6],), ValueError, "Ecuyer-CMRG.* not available"),
+        ("set_state", ([10203] + [1] * 625,), ValueError, "Box-Muller.* not available"),
+        ("set_state", ([10403] + [1] * 624,), ValueError, "has 625 integers"),
+        ("set_state", ([10403] + [1.5] * 625,), ValueError, "32-bit integers"),
+        ("set_state", ([10403, 625] + [1] * 624,), ValueError, "not a state"),
+        ("set_state", ([10403, 624] + [0] * 624,), ValueError, "not a state"),
         ("sample", (5, 6), ValueError, "replace=True"),
         ("sample", (5, -1), ValueError, "size"),
         ("sample", (2.5,), ValueError, "whole number"),
@@ -100,6 +133,9 @@ assert not {{"pandas", "scipy", "formulaic"}} & set(sys.modules)
         ("rbinom", (2, 1.5, 0.5), ValueError, "size must be a whole number"),
         ("rbinom", (2, 3e9, 0.5), ValueError, "size must be a whole number"),
         ("rbinom", (2, 1, [0.5, 1.1]), ValueError, "prob must lie.*position 1"),
+        ("rexp", (2, [1, 0]), ValueError, "rate must be positive.*position 1"),
+        ("rpois", (2, -1), ValueError, "lambda_ must lie between"),
+        ("rpois", (2, 1e19), ValueError, "lambda_ must lie between"),
         ("rmult", ([0.5, 0.5],), ValueError, "p must be a matrix"),
         ("rmult", ([[1, 1], [2, -1]],), ValueError, "negative.*position 1"),
         ("rmult", ([[0, 0]],), ValueError, "be positive"),

@@ -12,17 +12,26 @@ pytestmark = pytest.mark.live
 DRAW_IN_R = """function(seed, kind, name, ...) {
     on.exit(RNGkind(sample.kind = "Rejection"))
     suppressWarnings(set.seed(seed, sample.kind = kind))
-    list(do.call(name, list(...)), runif(2))
+    list(do.call(name, list(...)), .Random.seed + 0)
 }"""
 
 both_kinds = pytest.mark.parametrize("kind", ["Rejection", "Rounding"])
 
 
 def check(name, *arguments, seed=1, kind="Rejection"):
-    drawn, following = from_r_value(call(DRAW_IN_R, seed, kind, name, *arguments))
+    drawn, state = from_r_value(call(DRAW_IN_R, seed, kind, name, *arguments))
     stream = Stream(seed, kind)
     assert_array_equal(getattr(stream, name)(*arguments), drawn)
-    assert_array_equal(stream.runif(2), following)
+    assert_array_equal(stream.get_state(), state)
+
+
+@both_kinds
+def test_carrying_on_from_the_state_of_r(kind):
+    state = from_r_value(call(DRAW_IN_R, 7, kind, "runif", 1000))[1]
+    stream, whole = Stream(), Stream(7, kind)
+    stream.set_state(state)
+    whole.runif(1000)
+    assert_array_equal(stream.sample(1000), whole.sample(1000))
 
 
 @pytest.mark.parametrize("seed", [0, 42, -1, -12345, 2**31 - 1, 1 - 2**31, 7.9, -7.9])
@@ -43,6 +52,8 @@ def test_seeds(seed):
         ("rnorm", 11, [0, 1, 2], [0.7, 0]),
         ("rnorm", 2, np.arange(6).reshape(2, 3)),
         ("rnorm", [4], 1, 0),
+        ("rexp", 500_000),
+        ("rexp", 1000, [0.3, 7, 1e-9]),
     ],
 )
 def test_continuous_draws(case):
@@ -96,3 +107,16 @@ def test_classes(classes):
     p = p[p.any(axis=1)]
     check("rmult", p)
     check("rmult", np.asfortranarray(p / p.sum(axis=1, keepdims=True)))
+
+
+@pytest.mark.parametrize(
+    "mean", [0, 1e-9, 0.5, 1, 3, 9, 9.999, 10, 10.5, 14, 37.2, 1e3, 1e6, 3e9, 1e15, 1e18]
+)
+def test_poisson(mean):
+    check("rpois", 100_000, mean)
+
+
+def test_poisson_with_recycled_means():
+    rng = np.random.default_rng(0)
+    means = np.append(10 ** rng.uniform(-2, 3, 1000), 0)
+    check("rpois", 10**6, np.repeat(means, rng.integers(1, 4, 1001)))
