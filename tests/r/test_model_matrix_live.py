@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from enpath_py._exchange.bridge.values import call, from_r_value
 from enpath_py._inputs.collation import sort_levels
 from enpath_py.r import model_matrix
-from enpath_py.r.frames.spelling import label
+from enpath_py.r.frames.spelling import as_character
 
 pytestmark = pytest.mark.live
 pytest.importorskip("formulaic")
@@ -194,4 +194,16 @@ def test_numbers_are_written_as_r_writes_them():
     digits, powers = rng.integers(1, 18, 3000), rng.integers(-20, 20, 3000)
     numbers = [float(f"{rng.normal():.{d}g}e{p}") for d, p in zip(digits, powers, strict=True)]
     numbers += [0.0, -0.0, 1e5, 1e15, 0.1 + 0.2, np.inf, -np.inf, 1e-300]
-    assert list(map(label, numbers)) == list(from_r_value(call("as.character", numbers)))
+    assert list(map(as_character, numbers)) == list(from_r_value(call("as.character", numbers)))
+
+
+@pytest.mark.parametrize(
+    ("value", "in_r"),
+    [
+        *[(100000, "100000L"), (np.int8(-128), "-128L"), (2 * 10**9, "2000000000L")],
+        *[(3 * 10**9, "3e9"), (np.uint64(2**53), "2^53"), (np.float32(0.5), "0.5")],
+        *[(True, "TRUE"), (np.False_, "FALSE"), ("1.0", "'1.0'")],
+    ],
+)
+def test_other_types_are_written_as_r_writes_them(value, in_r):
+    assert [as_character(value)] == list(from_r_value(call(f"function() as.character({in_r})")))

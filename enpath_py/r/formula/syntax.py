@@ -9,7 +9,7 @@ from formulaic.errors import FormulaParsingError
 from formulaic.parser.algos import tokens_to_ast
 from formulaic.parser.types import Operator, OperatorResolver, Token
 
-from ..frames.spelling import NAME, label, quoted, symbol
+from ..frames.spelling import NAME, as_character, quoted, symbol
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Constant:
     def __str__(self) -> str:
         if isinstance(self.value, str):
             return quoted(self.value, '"')
-        return label(self.value)
+        return as_character(self.value)
 
 
 @dataclass(frozen=True)

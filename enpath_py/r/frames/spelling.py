@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -15,15 +16,18 @@ _RESERVED = re.compile(
 )
 
 
-def label(value: Any) -> str:
-    """R's ``as.character``."""
+def as_character(value: Any) -> str:
+    """R's ``as.character`` of one value: 100000.0 is "1e+05", and the integer is "100000"."""
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
+    if isinstance(value, int | np.integer) and 2**31 <= abs(int(value)) <= 2**53:
+        value = float(value)  # R can hold it only as a double
     if not isinstance(value, float | np.floating):
         return str(value)
     if not math.isfinite(value):
         return "NA" if math.isnan(value) else str(value).replace("inf", "Inf")
-    mantissa, exponent = f"{value:.{_significant_digits(float(value)) - 1}e}".split("e")
+    value = float(value)
+    mantissa, exponent = f"{value:.{_significant_digits(value) - 1}e}".split("e")
     mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
     decimals = max(len(mantissa.partition(".")[2]) - int(exponent), 0)
     return min(f"{value + 0.0:.{decimals}f}", f"{mantissa}e{exponent}", key=len)
@@ -34,7 +38,9 @@ def _significant_digits(value: float) -> int:
     shift = 14 - int(f"{value:.14e}".partition("e")[2])
     if not value or not 0 <= shift <= 27:
         return 15
-    digits = int(np.rint(np.longdouble(abs(value)) * float(10**shift)))
+    scaled = Fraction(abs(value)) * int(float(10**shift))
+    unit = 2 ** (64 - int(scaled).bit_length())  # R's product has 64 bits
+    digits = round(Fraction(round(scaled * unit), unit))
     return len(str(digits).rstrip("0"))
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..._inputs.collation import sort_levels
-from .spelling import label
+from .spelling import as_character
 
 Kind = Literal["double", "integer", "logical", "text", "factor", "ordered", "matrix"]
 Floats = NDArray[np.float64]
@@ -128,5 +128,5 @@ def as_categories(name: str, value: Value) -> Value:
 
 
 def _coded(kind: Kind, codes: NDArray[Any], items: Any) -> Value:
-    value = Value(kind, np.where(codes < 0, np.nan, codes), tuple(map(label, items)))
+    value = Value(kind, np.where(codes < 0, np.nan, codes), tuple(map(as_character, items)))
     return value.with_levels(list(dict.fromkeys(value.labels)))  # two items may print alike
