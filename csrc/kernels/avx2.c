@@ -1,8 +1,8 @@
 #include "kernels/kernels.h"
 
-#ifdef ENP_HAS_X86_SETS
+#ifdef ENP_X86_64
 #define LANES 4
-#define TARGET __attribute__((target("avx2,fma")))
+#define TARGET USING("avx2,fma")
 #define TABLE avx2_kernels
 #include "kernels/kernels.inc"
 #endif

@@ -1,8 +1,8 @@
 #include "kernels/kernels.h"
 
-#ifdef ENP_HAS_X86_SETS
+#ifdef ENP_X86_64
 #define LANES 8
-#define TARGET __attribute__((target("avx512f,avx512dq,avx512bw,avx512vl,avx2,fma")))
+#define TARGET USING("avx512f,avx512dq,avx512bw,avx512vl,avx2,fma,popcnt")
 #define TABLE avx512_kernels
 #include "kernels/kernels.inc"
 #endif

@@ -17,7 +17,7 @@ INLINE loaded_block load_block(const block *columns) {
 }
 
 INLINE vec centred(const loaded_block *columns, int k, int64_t row) {
-    return load(columns->values[k] + row) - columns->centre[k];
+    return sub(load(columns->values[k] + row), columns->centre[k]);
 }
 
 INLINE void sweep_as(const bool moving, const bool probing, const bool measuring,
@@ -41,17 +41,17 @@ INLINE void sweep_as(const bool moving, const bool probing, const bool measuring
         if (moving) {
             vec halves[2] = {shift, u}; /* two short chains, which the processor overlaps */
             EACH_COLUMN(k) halves[k % 2] = mul_add(step[k], centred(&moved, k, row), halves[k % 2]);
-            u = halves[0] + halves[1];
+            u = add(halves[0], halves[1]);
             store(movement + row, u);
         }
         if (!probing) continue;
-        vec v = load(weight + row), r = mul_add(-v, u, load(base + row)), z[BLOCK];
+        vec v = load(weight + row), r = mul_sub(v, u, load(base + row)), z[BLOCK];
         EACH_COLUMN(k) {
             z[k] = centred(&probed, k, row);
             gradient[k] = mul_add(z[k], r, gradient[k]);
             if (!measuring) continue;
-            vec vz = v * z[k];
-            total[k] += vz;
+            vec vz = mul(v, z[k]);
+            total[k] = add(total[k], vz);
             EACH_COLUMN(l) {
                 const int at = k * (k + 1) / 2 + l;
                 if (l <= k) cross[at] = mul_add(vz, z[l], cross[at]);
@@ -101,14 +101,13 @@ KERNEL void coarse_products(const int16_t *matrix, int64_t length, const int32_t
             int32_t at = first + k, later = at + 2 * BLOCK;
             values[k] = matrix + length * columns[at < count ? at : first];
             ahead[k] = matrix + length * columns[later < count ? later : first];
-            sums[k] = (coarse_vec){0};
+            sums[k] = coarse_zero();
         }
         for (int64_t row = 0; row < length; row += COARSE_LANES) {
-            coarse_vec r;
-            memcpy(&r, vector + row, sizeof r);
+            const coarse_vec r = coarse_load(vector + row);
             EACH_COLUMN(k) {
                 PREFETCH(ahead[k] + row);
-                sums[k] += widen(values[k] + row) * r;
+                sums[k] = coarse_mul_add(widen(values[k] + row), r, sums[k]);
             }
         }
         double totals[BLOCK];

@@ -18,9 +18,9 @@ INLINE void pack_block(const cross_band *band, const block *columns, int32_t num
     for (int64_t row = band->begin; row < band->begin + band->rows; row += LANES) {
         const vec v = load(band->weight + row), r = load(band->residual + row);
         EACH_COLUMN(k) {
-            const vec z = centred(&loaded, k, row), vz = v * z;
+            const vec z = centred(&loaded, k, row), vz = mul(v, z);
             gradient[k] = mul_add(z, r, gradient[k]);
-            total[k] += vz;
+            total[k] = add(total[k], vz);
             store(plain + k * LANES, z);
             store(weighted + k * LANES, vz);
         }

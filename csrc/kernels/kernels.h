@@ -5,6 +5,7 @@
 #define ENP_KERNELS_H
 
 #include "enpath.h"
+#include "support/platform.h"
 
 enum { PADDING = 8, COARSE_PADDING = 16, ROW_GROUP = 8, BLOCK = 4 };
 
@@ -130,11 +131,8 @@ typedef struct {
 /* NULL if this build or this processor lacks the set. */
 const kernel_table *kernels_for(enp_kernel_set set);
 
-#if defined(__GNUC__) || defined(__clang__)
-#define ENP_HAS_VECTORS 1
-#if defined(__x86_64__)
-#define ENP_HAS_X86_SETS 1
-#endif
+#if defined(__GNUC__) || defined(__clang__) || defined(ENP_ARM64)
+#define ENP_HAS_PAIRS 1
 #endif
 
 extern const kernel_table scalar_kernels, portable_kernels, avx2_kernels, avx512_kernels;

@@ -1,7 +1,7 @@
-/* 128-bit vectors, which every 64-bit processor has. */
+/* 128-bit vectors, which every 64-bit processor has. On arm64 they are NEON's. */
 #include "kernels/kernels.h"
 
-#ifdef ENP_HAS_VECTORS
+#ifdef ENP_HAS_PAIRS
 #define LANES 2
 #define TARGET
 #define TABLE portable_kernels

@@ -12,22 +12,23 @@ KERNEL void moments(const row_tile *tile, const double *weights, int32_t sets, i
         vec sum = splat(0), square = splat(0), furthest = load(reach + j);
         for (int32_t i = 0; i < count; i++) {
             PREFETCH_FAR(tile->ahead[i] + j);
-            vec d = load_part(tile->rows[i] + j, left) - centre, weighted = d * splat(weights[i]);
-            sum += weighted;
+            vec d = sub(load_part(tile->rows[i] + j, left), centre);
+            vec weighted = mul(d, splat(weights[i]));
+            sum = add(sum, weighted);
             square = mul_add(weighted, d, square);
-            furthest = larger(furthest, larger(d, -d));
+            furthest = larger(furthest, larger(d, negate(d)));
         }
-        store(sums + j, load(sums + j) + sum);
-        store(squares + j, load(squares + j) + square);
+        store(sums + j, add(load(sums + j), sum));
+        store(squares + j, add(load(squares + j), square));
         store(reach + j, furthest);
         for (int32_t set = 1; set < sets; set++) {
             sum = splat(0);
             for (int32_t i = 0; i < count; i++) {
-                vec d = load_part(tile->rows[i] + j, left) - centre;
+                vec d = sub(load_part(tile->rows[i] + j, left), centre);
                 sum = mul_add(d, splat(weights[set * count + i]), sum);
             }
             double *to = sums + set * set_stride + j;
-            store(to, load(to) + sum);
+            store(to, add(load(to), sum));
         }
     }
 }
@@ -40,11 +41,12 @@ KERNEL void round_rows(const row_tile *tile, const double *scale, int16_t *out, 
         const vec centre = load_part(tile->centre + j, left), by = load_part(scale + j, left);
         double words[ROW_GROUP / 4][LANES];
         UNROLLED for (int four = 0; four < ROW_GROUP / 4; four++) {
-            bits word = to_bits(splat(0));
+            bits word = splat_bits(0);
             UNROLLED for (int i = 4 * four; i < 4 * four + 4; i++) {
                 PREFETCH_FAR(tile->ahead[i] + j);
-                vec rounded = mul_add(load_part(tile->rows[i] + j, left) - centre, by, splat(ROUNDER));
-                word |= (to_bits(rounded) & 0xffff) << shifts.part[i % 4];
+                vec d = sub(load_part(tile->rows[i] + j, left), centre);
+                bits rounded = and_bits(to_bits(mul_add(d, by, splat(ROUNDER))), splat_bits(0xffff));
+                word = or_bits(word, shift_left(rounded, shifts.part[i % 4]));
             }
             memcpy(words[four], &word, sizeof word);
         }
@@ -62,8 +64,8 @@ KERNEL void pack(const row_tile *tile, const double *scale, const double *row_sc
         const vec centre = load_part(tile->centre + from, left), by = load_part(scale + from, left);
         for (int32_t i = 0; i < tile->count; i++) {
             PREFETCH_FAR(tile->ahead[i] + from);
-            vec z = (load_part(tile->rows[i] + from, left) - centre) * by;
-            store(out + (int64_t)i * panel + within, z * splat(row_scale[i]));
+            vec z = mul(sub(load_part(tile->rows[i] + from, left), centre), by);
+            store(out + (int64_t)i * panel + within, mul(z, splat(row_scale[i])));
         }
         within += LANES;
         if (within == panel) within = 0, out += panel_stride;
@@ -94,7 +96,7 @@ INLINE void multiply_as(const int panels, const double *left, const double *righ
     UNROLLED for (int b = 0; b < PANEL; b++) {
         UNROLLED for (int a = 0; a < vectors; a++) {
             double *to = out + b * stride + a * LANES;
-            store(to, load(to) + sums[b][a]);
+            store(to, add(load(to), sums[b][a]));
         }
     }
 }
@@ -119,6 +121,6 @@ KERNEL int64_t pick_rows(const double *band, const int32_t *rows, const double *
             sums[k] = added;
         }
     }
-    UNROLLED for (int k = 0; k < PADDING / LANES; k++) store(out + k * LANES, sums[k] + others[k]);
+    UNROLLED for (int k = 0; k < PADDING / LANES; k++) store(out + k * LANES, add(sums[k], others[k]));
     return at;
 }

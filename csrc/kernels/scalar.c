@@ -1,4 +1,4 @@
-/* Plain C, for compilers without vector extensions. */
+/* Plain C, for where no other set runs. */
 #include "kernels/kernels.h"
 
 #define LANES 1

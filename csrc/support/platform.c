@@ -2,6 +2,29 @@
 #define _DARWIN_C_SOURCE
 #include "support/platform.h"
 
+#if defined(ENP_X86_64) && defined(_MSC_VER) && !defined(__clang__)
+cpu_flags cpu_leaf(int leaf) {
+    int flags[4];
+    __cpuidex(flags, leaf, 0);
+    return (cpu_flags){(uint32_t)flags[0], (uint32_t)flags[1], (uint32_t)flags[2], (uint32_t)flags[3]};
+}
+
+uint32_t saved_registers(void) { return (uint32_t)_xgetbv(0); }
+
+#elif defined(ENP_X86_64)
+cpu_flags cpu_leaf(int leaf) {
+    cpu_flags flags;
+    __asm__("cpuid" : "=a"(flags.a), "=b"(flags.b), "=c"(flags.c), "=d"(flags.d) : "a"(leaf), "c"(0));
+    return flags;
+}
+
+uint32_t saved_registers(void) {
+    uint32_t low, high;
+    __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    return low;
+}
+#endif
+
 #ifdef _WIN32
 #include <process.h>
 #include <windows.h>

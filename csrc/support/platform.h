@@ -8,12 +8,24 @@
 
 #define CACHE_LINE 64
 
-#ifdef _MSC_VER
+#if defined(__x86_64__) || defined(_M_X64)
+#define ENP_X86_64 1
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define ENP_ARM64 1
+#endif
+
+#if defined(_MSC_VER) && !defined(__clang__)
 #include <intrin.h>
 #define ALWAYS_INLINE static __forceinline
+#define USING(instructions) /* MSVC allows any intrinsic anywhere */
 #define UNROLLED
-#define PREFETCH(address) ((void)(address))
-#define PREFETCH_FAR(address) ((void)(address))
+#ifdef ENP_X86_64
+#define PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#define PREFETCH_FAR(address) _mm_prefetch((const char *)(address), _MM_HINT_T1)
+#else
+#define PREFETCH(address) __prefetch(address)
+#define PREFETCH_FAR(address) __prefetch(address)
+#endif
 typedef volatile long shared_int;
 static inline long shared_load(shared_int *at) { return _InterlockedOr(at, 0); }
 static inline void shared_store(shared_int *at, long value) { _InterlockedExchange(at, value); }
@@ -23,6 +35,7 @@ static inline bool shared_replace(shared_int *at, long expected, long value) {
 }
 #else
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define USING(instructions) __attribute__((target(instructions)))
 #define UNROLLED _Pragma("GCC unroll 16")
 #define PREFETCH(address) __builtin_prefetch(address)
 #define PREFETCH_FAR(address) __builtin_prefetch(address, 0, 2) /* to the second level */
@@ -38,6 +51,16 @@ static inline bool shared_replace(shared_int *at, long expected, long value) {
     return __atomic_compare_exchange_n(at, &expected, value, false, __ATOMIC_ACQ_REL,
                                        __ATOMIC_ACQUIRE);
 }
+#endif
+
+#ifdef ENP_X86_64
+/* The answers of CPUID and XGETBV. */
+typedef struct {
+    uint32_t a, b, c, d;
+} cpu_flags;
+
+cpu_flags cpu_leaf(int leaf);
+uint32_t saved_registers(void);
 #endif
 
 typedef struct {
