@@ -1,0 +1,1 @@
+"""Judging one of our results against R's. Nothing here needs R."""
