@@ -115,6 +115,9 @@ typedef struct {
     const int32_t *stratum, *enter, *leave; /* rows */
     double score_floor; /* a Newton step ignores a row whose working weight is no larger */
     double eta_cap;     /* risks are held to exp(eta_cap), with eta centred in its stratum */
+    /* Where the cap would bind, or sums of risks fail, the true likelihood is used instead. */
+    bool safeguarded;
+    const bool *stray; /* rows of weight 0 that the centring ignores; NULL for none */
 } enp_risk_sets;
 
 /* A family that the caller evaluates, with weights that sum to 1. Arrays have one entry a row.
@@ -178,6 +181,8 @@ typedef struct {
     double null_deviance;   /* with the weights as given */
     bool unconverged;       /* a custom family ran out of mxitnr at some point */
     bool at_boundary;       /* or ended one on a step that left its valid means */
+    bool capped;            /* the cap on Cox risks bound or, if safeguarded, would have */
+    bool unbounded;         /* a safeguarded Cox fit had no finite optimum at some point */
     double *lambda;         /* points */
     double *deviance_ratio; /* points */
     double *intercepts;     /* channels by points */
@@ -227,9 +232,9 @@ typedef struct {
     const enp_risk_sets *risk_sets;
 } enp_survival;
 
-/* `eta` is rows by models, and `deviance` has one entry a model. */
+/* `eta` is rows by models, and `deviance` has one entry a model. `capped` is as for a path. */
 enp_status enp_cox_deviance(const enp_survival *data, const double *eta, int32_t models,
-                            const enp_runtime *runtime, double *deviance);
+                            const enp_runtime *runtime, double *deviance, bool *capped);
 
 /* For one model, and each row: the score, the working weight, and the log of the cumulative
  * baseline hazard at the row's stop time. */

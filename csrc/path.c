@@ -9,6 +9,7 @@ typedef struct {
     int32_t active_count, df;
     double *values; /* for each channel, the intercept and then the active coefficients */
     int32_t first_channel_df;
+    int64_t passes; /* so far */
 } point;
 
 typedef struct {
@@ -21,8 +22,9 @@ typedef struct {
     enp_path *result;
 } path;
 
-static const schedule *schedule_for(enp_family family) {
-    switch (family) {
+static const schedule *schedule_for(const enp_problem *problem, const enp_settings *settings) {
+    switch (problem->family) {
+    case ENP_COX: return settings->exact ? &safeguarded_schedule : &newton_schedule;
     case ENP_GAUSSIAN:
     case ENP_MGAUSSIAN: return &least_squares_schedule;
     case ENP_MULTINOMIAL: return &classwise_schedule;
@@ -44,7 +46,8 @@ static void store_point(path *self) {
     arena *memory =
         point_bytes(channels, count) >= ARENA_OWN_BLOCK ? &self->large_points : &fit->ctx.memory;
     point new_point = {self->lambda * fit->lambda_unit, self->schedule->deviance_ratio(fit), count, 0,
-                       UNCLEARED_IN(&fit->ctx, memory, double, channels * ((int64_t)count + 1)), 0};
+                       UNCLEARED_IN(&fit->ctx, memory, double, channels * ((int64_t)count + 1)), 0,
+                       fit->passes};
     for (int32_t k = 0; k < channels; k++)
         new_point.values[k * ((int64_t)count + 1)] = fit->origin[k] + fit->unit[k] * fit->intercept[k];
     for (int32_t at = 0; at < count; at++) {
@@ -103,14 +106,11 @@ static void solve_first_point(path *self) {
     if (!(self->lambda > 0)) fail(&fit->ctx, ENP_NO_LAMBDA_MAX);
 }
 
-static void follow_path(void *argument) {
-    path *self = argument;
+static void follow_path(path *self) {
     fit *fit = &self->fit;
     const enp_settings *settings = fit->settings;
-    self->points = UNCLEARED(&fit->ctx, point, settings->nlambda);
-    fit_prepare(fit);
     self->schedule->start(fit);
-    for (int32_t m = 0; m < settings->nlambda; m++) {
+    for (int32_t m = self->count; m < settings->nlambda; m++) {
         if (m == 0 && !settings->lambda) {
             solve_first_point(self);
         } else {
@@ -122,6 +122,46 @@ static void follow_path(void *argument) {
         store_point(self);
         if (!settings->lambda && should_stop(self)) return;
     }
+}
+
+static void begin_path(void *argument) {
+    path *self = argument;
+    self->points = UNCLEARED(&self->fit.ctx, point, self->fit.settings->nlambda);
+    fit_prepare(&self->fit);
+    follow_path(self);
+}
+
+static point last_point(const path *self) {
+    return self->count ? self->points[self->count - 1] : (point){0};
+}
+
+/* glmnet's Cox steps can overshoot, or cycle at one point until maxit runs out. */
+static bool needs_safe_steps(const path *self, enp_status status) {
+    const fit *fit = &self->fit;
+    if (fit->problem->family != ENP_COX || !fit->problem->risk_sets->safeguarded ||
+        self->schedule == &safeguarded_schedule)
+        return false;
+    return status == ENP_DIVERGED ||
+           (status == ENP_MAXIT && fit->passes - last_point(self).passes > 1000);
+}
+
+/* Goes back to the last point, and carries on from there. */
+static void resume_safely(void *argument) {
+    path *self = argument;
+    fit *fit = &self->fit;
+    const point last = last_point(self);
+    for (int32_t at = 0; at < fit->coords.active_count; at++) {
+        const int32_t j = fit->coords.active[at];
+        fit->coords.is_active[j] = at < last.active_count;
+        fit->beta[j] = at < last.active_count ? last.values[1 + at] / fit->design->scale[j] : 0;
+        fit->coords.curvature[j] = 0;
+    }
+    fit->coords.active_count = last.active_count;
+    fit->passes = last.passes;
+    fit->capped = true;
+    self->lambda = last.lambda;
+    self->schedule = &safeguarded_schedule;
+    follow_path(self);
 }
 
 static void keep_unfinished(void *argument) { store_point(argument); }
@@ -189,14 +229,15 @@ enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_set
                    const enp_runtime *runtime, enp_path *result) {
     path self = {
         .fit = {.design = design, .problem = problem, .settings = settings},
-        .schedule = schedule_for(problem->family),
+        .schedule = schedule_for(problem, settings),
         .large_points = {.allocator = runtime->allocator},
         .result = result,
     };
     context *ctx = &self.fit.ctx;
     self.fit.user = (design_user){.design = design, .ctx = ctx};
     context_open(ctx, runtime);
-    enp_status status = context_run(ctx, follow_path, &self), later = ENP_OK;
+    enp_status status = context_run(ctx, begin_path, &self), later = ENP_OK;
+    if (needs_safe_steps(&self, status)) status = context_run(ctx, resume_safely, &self);
     if (status == ENP_DIVERGED && problem->family == ENP_COX && self.fit.passes > 0) {
         status = ENP_OVERSHOT;
         self.fit.passes = settings->maxit + 1; /* glmnet's count: it runs on to maxit */
@@ -207,6 +248,8 @@ enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_set
         .null_deviance = 2 * design->total_weight * self.fit.null_loss,
         .unconverged = self.fit.unconverged,
         .at_boundary = self.fit.at_boundary,
+        .capped = self.fit.capped,
+        .unbounded = self.fit.unbounded,
     };
     if (status == ENP_MAXIT && settings->keep_unfinished)
         later = context_run(ctx, keep_unfinished, &self);

@@ -56,7 +56,7 @@ family *binomial_family(const observations *data) {
     const double pmin = data->settings->pmin;
     binomial *self = NEW(ctx, binomial, 1);
     *self = (binomial){
-        .base = {null_intercept, reweight, loss, 1, collapsed_weight(pmin), false},
+        .base = {null_intercept, reweight, loss, 1, collapsed_weight(pmin), false, false},
         .data = data,
         .chance = UNCLEARED(ctx, double, data->stride),
         .successes = UNCLEARED(ctx, double, data->stride),

@@ -35,9 +35,9 @@ static int64_t first_slot(const cox *self, int32_t stratum) {
     return (int64_t)self->sets->first_time[stratum] + stratum;
 }
 
-/* Rows of weight 0 count in glmnet's mean, but a wild one must not drag it away from the rest. */
+/* Rows of weight 0 count in glmnet's mean. Only with its cap may a wild one drag that away. */
 static void add_weightless_rows(cox *self, const double *eta) {
-    const double wild = 300;
+    const double wild = self->sets->safeguarded || isinf(self->sets->eta_cap) ? 300 : INFINITY;
     for (int32_t at = 0; at < self->weightless_count; at++) {
         const int32_t i = self->weightless[at];
         stratum_total *total = &self->totals[self->sets->stratum[i]];
@@ -50,8 +50,7 @@ static void add_weightless_rows(cox *self, const double *eta) {
 static void centre_by_stratum(cox *self, const double *eta) {
     const observations *data = self->data;
     const int32_t *stratum = self->sets->stratum;
-    const bool exact = data->settings && data->settings->exact;
-    const double cap = exact ? 300 : self->sets->eta_cap; /* squared risks must stay finite */
+    const double cap = self->sets->eta_cap;
     stratum_total *totals = self->totals;
     memset(totals, 0, (size_t)self->sets->strata * sizeof *totals);
     for (int32_t i = 0, end; i < data->n; i = end) {
@@ -66,10 +65,24 @@ static void centre_by_stratum(cox *self, const double *eta) {
     }
     for (int32_t at = 0; at < self->sets->strata; at++) totals[at].mean /= MAX(1, totals[at].rows);
     add_weightless_rows(self, eta);
+    self->base.strained = false;
     for (int32_t i = 0; i < data->n; i++) {
-        self->centred_eta[i] = eta[i] - totals[stratum[i]].mean;
-        self->capped_eta[i] = MIN(self->centred_eta[i], cap);
+        self->capped_eta[i] = self->centred_eta[i] = eta[i] - totals[stratum[i]].mean;
+        if (self->centred_eta[i] <= cap) continue;
+        self->capped_eta[i] = cap;
+        self->base.strained |= data->weight[i] > 0;
     }
+}
+
+/* Whether a sum is too small to square, or has lost most of its digits as late entrants left it. */
+static bool sums_fail(const cox *self, int32_t stratum) {
+    const double lost_share = self->has_late_entry ? 1e-10 : 0;
+    double largest = 0;
+    for (int64_t t = first_slot(self, stratum + 1) - 1; t > first_slot(self, stratum); t--) {
+        largest = MAX(largest, self->at_risk[t]);
+        if (self->at_risk[t] < MAX(1e-130, lost_share * largest) && self->ties[t]) return true;
+    }
+    return false;
 }
 
 void cox_sum_risk(family *base, const double *eta) {
@@ -87,6 +100,7 @@ void cox_sum_risk(family *base, const double *eta) {
         double running = 0;
         for (int64_t t = first_slot(self, stratum + 1) - 1; t > first_slot(self, stratum); t--)
             self->at_risk[t] = running += self->at_risk[t];
+        if (self->sets->safeguarded) base->strained |= sums_fail(self, stratum);
     }
     if (self->sets->method != ENP_EFRON) return;
     memset(self->tied_risk, 0, (size_t)self->slots * sizeof(double));
@@ -149,6 +163,12 @@ static double reweight(family *base, const double *eta, double *weight, double *
     return kernels->sum(weight, data->stride);
 }
 
+bool cox_is_wild_event(const family *base, int32_t i) {
+    const cox *self = (const cox *)base;
+    const double hazard = self->hazard[self->leave[i]] - self->hazard[self->enter[i]];
+    return self->centred_eta[i] < -10 && self->risk[i] * hazard < self->events[i] / 2;
+}
+
 void cox_log_hazard(const family *base, double *out) {
     const cox *self = (const cox *)base;
     for (int32_t i = 0; i < self->data->n; i++)
@@ -180,7 +200,7 @@ family *cox_family(const observations *data) {
     const bool current = sets->method != ENP_BRESLOW_4_1;
     cox *self = NEW(ctx, cox, 1);
     *self = (cox){
-        .base = {NULL, reweight, loss, current ? 2 : 1, -INFINITY, current},
+        .base = {NULL, reweight, loss, current ? 2 : 1, -INFINITY, current, false},
         .data = data,
         .sets = sets,
         .enter = NEW(ctx, int32_t, data->n),
@@ -204,7 +224,8 @@ family *cox_family(const observations *data) {
         self->enter[i] = sets->enter[i] + stratum;
         self->leave[i] = sets->leave[i] + stratum;
         self->has_late_entry |= sets->enter[i] > sets->first_time[stratum];
-        if (data->included[i] && data->weight[i] == 0) self->weightless[self->weightless_count++] = i;
+        if (data->included[i] && data->weight[i] == 0 && !(sets->stray && sets->stray[i]))
+            self->weightless[self->weightless_count++] = i;
         self->events[i] = data->weight[i] * data->response[i];
         self->event_weight[self->leave[i]] += self->events[i];
         self->ties[self->leave[i]] += self->events[i] > 0;

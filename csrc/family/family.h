@@ -30,6 +30,7 @@ struct family {
     double tolerance_scale; /* the tolerance is thresh * null loss * this */
     double collapse;        /* a fit whose weights sum to no more has collapsed */
     bool tests_score;       /* Newton steps end on a small change in the score, not the step */
+    bool strained;          /* at the last reweighting, a Cox risk passed the cap or a sum failed */
 };
 
 family *binomial_family(const observations *data);
@@ -38,6 +39,8 @@ family *cox_family(const observations *data);
 
 /* Enough of a reweighting for `loss`. */
 void cox_sum_risk(family *self, const double *eta);
+/* After a reweighting: whether row i is an event with next to no risk. */
+bool cox_is_wild_event(const family *self, int32_t i);
 /* By row, after a reweighting: the log of the cumulative baseline hazard at its stop time. */
 void cox_log_hazard(const family *self, double *out);
 

@@ -39,7 +39,7 @@ family *poisson_family(const observations *data) {
     context *ctx = data->ctx;
     poisson *self = NEW(ctx, poisson, 1);
     *self = (poisson){
-        .base = {null_intercept, reweight, loss, 1, -INFINITY, false},
+        .base = {null_intercept, reweight, loss, 1, -INFINITY, false, false},
         .data = data,
         .counts = UNCLEARED(ctx, double, data->stride),
         .saturated = weighted_y_log_y(data, data->response, false),

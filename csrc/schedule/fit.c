@@ -112,6 +112,17 @@ void fit_set_penalty(fit *self, double lambda) {
     self->coords.ridge = lambda * (1 - self->settings->alpha);
 }
 
+double fit_penalty(const fit *self) {
+    const coordinates *coords = &self->coords;
+    double penalty = 0;
+    for (int32_t at = 0; at < coords->active_count; at++) {
+        const int32_t j = coords->active[at];
+        const double size = fabs(coords->beta[j]);
+        penalty += coords->factor[j] * size * (coords->lasso + coords->ridge * size / 2);
+    }
+    return penalty;
+}
+
 void fit_set_null_loss(fit *self, double loss, double tolerance_scale) {
     if (!isfinite(loss)) fail(&self->ctx, ENP_DIVERGED);
     if (loss <= 0) fail(&self->ctx, ENP_CONSTANT_RESPONSE);

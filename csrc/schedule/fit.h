@@ -20,7 +20,7 @@ typedef struct {
 } schedule;
 
 extern const schedule least_squares_schedule, newton_schedule, classwise_schedule,
-    majorised_schedule, reweighted_schedule;
+    majorised_schedule, reweighted_schedule, safeguarded_schedule;
 
 struct fit {
     context ctx;
@@ -45,7 +45,7 @@ struct fit {
     int32_t pass_weight; /* what a pass adds to the count */
     bool screens;        /* full passes cover the strong set, and not all eligible columns */
     bool has_cycled;     /* an active phase has been run */
-    bool collapsed, unconverged, at_boundary;
+    bool collapsed, unconverged, at_boundary, capped, unbounded;
 };
 
 /* Columns, penalty factors, limits and coefficients. */
@@ -59,6 +59,7 @@ void fit_fix_curvature(fit *self, double multiple);
 
 const observations *fit_observations(fit *self);
 void fit_set_penalty(fit *self, double lambda);
+double fit_penalty(const fit *self); /* its value at the coefficients of one channel */
 void fit_set_null_loss(fit *self, double loss, double tolerance_scale);
 
 /* With fixed weights, lets the quadratic choose its method. `gradient` may be NULL. */

@@ -9,11 +9,18 @@ typedef struct {
     double *old_beta, *old_eta, *old_score; /* at the start of the Newton step */
 } newton;
 
+/* A safeguarded Cox path is handed over to another schedule, as it is when this one diverges. */
+static void note_strain(fit *self) {
+    self->capped = true;
+    if (self->problem->risk_sets->safeguarded) fail(&self->ctx, ENP_DIVERGED);
+}
+
 static void reweight(fit *self) {
     newton *state = self->state;
     quadratic *model = &self->model;
     state->total_weight =
         state->family->reweight(state->family, model->eta, model->weight, model->residual);
+    if (state->family->strained) note_strain(self);
     if (!isfinite(state->total_weight)) fail(&self->ctx, ENP_DIVERGED);
     checkpoint(&self->ctx, 10.0 * self->design->n);
 }
@@ -67,10 +74,14 @@ static bool score_has_settled(fit *self) {
 /* Only the step ignores these rows. Screening and the tests for convergence see the whole score. */
 static void drop_scores_without_curvature(fit *self) {
     const enp_risk_sets *sets = self->problem->risk_sets;
-    if (!sets || sets->score_floor < 0 || self->settings->exact) return;
+    if (!sets || sets->score_floor < 0) return;
     const double least = sets->score_floor, *weight = self->model.weight;
-    for (int32_t i = 0; i < self->design->n; i++)
-        if (fabs(weight[i]) <= least) self->model.residual[i] = 0;
+    for (int32_t i = 0; i < self->design->n; i++) {
+        if (fabs(weight[i]) > least) continue;
+        self->model.residual[i] = 0;
+        /* Such an event is a gross misfit, and without its score nothing would mend it. */
+        if (cox_is_wild_event(((newton *)self->state)->family, i)) note_strain(self);
+    }
 }
 
 static void solve(fit *self, double lambda, double previous) {

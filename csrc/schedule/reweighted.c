@@ -20,14 +20,7 @@ static void evaluate(fit *self) {
 }
 
 static double objective(const fit *self) {
-    const coordinates *coords = &self->coords;
-    double penalty = 0;
-    for (int32_t at = 0; at < coords->active_count; at++) {
-        const int32_t j = coords->active[at];
-        const double size = fabs(coords->beta[j]);
-        penalty += coords->factor[j] * size * (coords->lasso + coords->ridge * size / 2);
-    }
-    return ((const reweighted *)self->state)->deviance / 2 + penalty;
+    return ((const reweighted *)self->state)->deviance / 2 + fit_penalty(self);
 }
 
 static void start(fit *self) {

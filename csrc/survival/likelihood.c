@@ -1,7 +1,7 @@
 /* The Cox partial likelihood at given linear predictors, outside any fit. */
 #include <string.h>
 
-#include "family/family.h"
+#include "survival/pools.h"
 
 typedef struct {
     context ctx;
@@ -9,6 +9,8 @@ typedef struct {
     const double *eta;
     int32_t models;
     double *deviance, *score, *weight, *log_hazard;
+    bool *capped;
+    pools *exact; /* opened on first use */
     enp_problem problem;
     observations rows;
 } evaluation;
@@ -25,6 +27,12 @@ static family *open_family(evaluation *self) {
     return cox_family(&self->rows);
 }
 
+static bool needs_pools(evaluation *self, const family *cox) {
+    if (!cox->strained || !self->data->risk_sets->safeguarded) return false;
+    if (!self->exact) self->exact = pools_open(&self->rows);
+    return true;
+}
+
 static void find_deviances(void *argument) {
     enum { TOGETHER = 8 }; /* models to a cache line */
     evaluation *self = argument;
@@ -37,8 +45,14 @@ static void find_deviances(void *argument) {
             for (int32_t m = 0; m < count; m++)
                 columns[m * stride + i] = self->eta[i * self->models + first + m];
         for (int32_t m = 0; m < count; m++) {
-            cox_sum_risk(cox, columns + m * stride);
-            self->deviance[first + m] = 2 * cox->loss(cox, columns + m * stride);
+            const double *eta = columns + m * stride;
+            cox_sum_risk(cox, eta);
+            *self->capped |= cox->strained;
+            double loss = cox->loss(cox, eta);
+            /* Rounding can take a perfect fit's loss below 0. */
+            cox->strained |= loss < 0;
+            if (needs_pools(self, cox)) loss = pools_loss(self->exact, eta);
+            self->deviance[first + m] = 2 * loss;
         }
         checkpoint(&self->ctx, 20.0 * count * (double)n);
     }
@@ -49,8 +63,14 @@ static void find_terms(void *argument) {
     family *cox = open_family(self);
     double *weight = NEW(&self->ctx, double, self->rows.stride);
     cox->reweight(cox, self->eta, weight, self->score);
-    memcpy(self->weight, weight, (size_t)self->rows.n * sizeof *weight);
-    cox_log_hazard(cox, self->log_hazard);
+    if (needs_pools(self, cox)) {
+        pools_loss(self->exact, self->eta);
+        pools_derivatives(self->exact, self->score, self->weight);
+        pools_log_hazard(self->exact, self->log_hazard);
+    } else {
+        memcpy(self->weight, weight, (size_t)self->rows.n * sizeof *weight);
+        cox_log_hazard(cox, self->log_hazard);
+    }
 }
 
 static enp_status run(evaluation *self, void (*work)(void *), const enp_runtime *runtime) {
@@ -61,8 +81,9 @@ static enp_status run(evaluation *self, void (*work)(void *), const enp_runtime 
 }
 
 enp_status enp_cox_deviance(const enp_survival *data, const double *eta, int32_t models,
-                            const enp_runtime *runtime, double *deviance) {
-    evaluation self = {.data = data, .eta = eta, .models = models, .deviance = deviance};
+                            const enp_runtime *runtime, double *deviance, bool *capped) {
+    evaluation self = {.data = data, .eta = eta, .models = models, .deviance = deviance,
+                       .capped = capped};
     return run(&self, find_deviances, runtime);
 }
 

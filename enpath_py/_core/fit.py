@@ -73,6 +73,10 @@ _CUT_SHORT = {
     ),
     lib.ENP_NO_STEP: (0, "no step gave valid means and a better fit; another link may suit y"),
 }
+CAP_BINDS = (
+    "glmnet's cap on extreme risks binds, so its digits are not those of the Cox likelihood; "
+    "leave out reference= for the true ones"
+)
 _BLAS_FROM_ENTRIES = 200_000  # below this, limiting BLAS's threads costs more than BLAS saves
 _PROBLEM, _SETTINGS, _PATH = map(ffi.typeof, ("enp_problem *", "enp_settings *", "enp_path *"))
 
@@ -116,6 +120,13 @@ def fit_path(design: Design, problem: CoreProblem, settings: Mapping[str, Any], 
     assert path is not None
     if result.unconverged:
         path.notes += (f"reweighting did not converge in mxitnr={settings['mxitnr']} iterations",)
+    if result.unbounded:
+        path.notes += (
+            "the likelihood has no maximum, since unpenalised columns order some of the events; "
+            "their coefficients are arbitrarily large",
+        )
+    if result.capped and problem.risk_sets is not None and not problem.risk_sets.safeguarded:
+        path.notes += (CAP_BINDS,)
     if result.at_boundary:
         path.notes += (
             "some fitted means lie at or past the edge of their range; try another link",

@@ -22,12 +22,15 @@ class RiskSets(NamedTuple):
     method: str = "breslow"  # or "efron" or "breslow_4_1"
     score_floor: float = -1.0
     eta_cap: float = np.inf
+    safeguarded: bool = False
+    stray: Bools | None = None
 
     def described(self, call: Call) -> Any:
         arrays = (self.first_time, self.stratum, self.enter, self.leave)
         pointers = [call.pointer(array, np.int32) for array in arrays]
         method = getattr(lib, f"ENP_{self.method.upper()}")
-        fields = (method, len(self.first_time) - 1, *pointers, self.score_floor, self.eta_cap)
+        guards = self.score_floor, self.eta_cap, self.safeguarded, call.pointer(self.stray, bool)
+        fields = (method, len(self.first_time) - 1, *pointers, *guards)
         return call.hold(ffi.new(_SETS, fields))
 
 
@@ -52,18 +55,19 @@ def _describe(
 
 def cox_deviance(
     sets: RiskSets, status: Floats, weights: Floats, link: Floats, left_out: Ints | None = None
-) -> Floats:
-    """The total deviance of each column of `link`, which has all the rows."""
-    out = np.empty(link.shape[1])
-    with Call(Work()) as call:
+) -> tuple[Floats, bool]:
+    """The total deviance of each column of `link`, which has all the rows, and `capped`."""
+    out, capped = np.empty(link.shape[1]), ffi.new("bool *")
+    with Work() as work, Call(work) as call:
         data, eta = _describe(sets, status, weights, call, left_out), call.pointer(link)
-        call.check(lib.enp_cox_deviance(data, eta, len(out), call.runtime, call.pointer(out)))
-    return out
+        results = call.pointer(out), capped
+        call.check(lib.enp_cox_deviance(data, eta, len(out), call.runtime, *results))
+    return out, capped[0]
 
 
 def cox_terms(sets: RiskSets, status: Floats, weights: Floats, link: Floats) -> CoxTerms:
     out = CoxTerms(*np.empty((3, len(link))))
-    with Call(Work()) as call:
+    with Work() as work, Call(work) as call:
         data, eta = _describe(sets, status, weights, call), call.pointer(link)
         call.check(lib.enp_cox_terms(data, eta, call.runtime, *map(call.pointer, out)))
     return out
@@ -73,7 +77,7 @@ def concordant_weight(row: Ints, weight: Floats, compares: Bools, scores: Floats
     """For each column of `scores`. The other arguments are the steps of enp_sweep in enpath.h."""
     by_model = np.ascontiguousarray(scores.T)
     out = np.empty(len(by_model))
-    with Call(Work()) as call:
+    with Work() as work, Call(work) as call:
         steps = call.pointer(row, np.int32), call.pointer(weight), call.pointer(compares, bool)
         sweep = ffi.new(_SWEEP, (len(scores), len(row), *steps))
         ranked = call.pointer(by_model), call.pointer(by_model.argsort(axis=1), np.int64)

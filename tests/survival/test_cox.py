@@ -154,8 +154,8 @@ def test_a_pickled_fit_refits_the_same_way(reference):
 
 def test_a_fit_that_diverges_keeps_the_points_before():
     x, y = survival_data(30, 30, 28, ties=True, late=True)
-    with pytest.warns(ep.ConvergenceWarning, match="diverged"):
-        fit = ep.glmnet(centred(x), y, "cox", cox_ties="efron")
+    with pytest.warns(ep.ConvergenceWarning, match="diverged|cap on"):
+        fit = ep.glmnet(centred(x), y, "cox", cox_ties="efron", reference="5.0")
     assert fit.jerr == -1 - len(fit.lambda_)
     assert (np.diff(fit.dev_ratio[:22]) > 0).all()
 

@@ -140,7 +140,6 @@ REFUSALS = {
     "y is missing": lambda: ep.coxnet_deviance(X[:, 0]),
     "given together": lambda: ep.coxnet_deviance(y=Y, x=X),
     "x has length 79": lambda: ep.coxnet_deviance(y=Y, x=X[1:], beta=np.ones(6)),
-    "linear predictor spans": lambda: ep.coxgrad(1000 * X[:, 0], Y),
 }
 
 

@@ -77,14 +77,15 @@ class Cox(Likelihood):
         # Centred columns are dense, so by default sparse x follows the dense rule.
         floored = self.reference is None or not is_sparse(training.x)
         floor = _SCORE_FLOOR if floored else -1.0
-        return times.risk_sets._replace(method=self.ties, score_floor=floor, eta_cap=_ETA_CAP)
+        sets = true_risk_sets(times, self.ties)
+        return sets._replace(score_floor=floor, safeguarded=self.reference is None)
 
     def _deviance(
         self, times: Times, link: Floats, weights: Floats, left_out: Any = None
     ) -> Floats:
         """As R scores a fold: by Breslow's method, whatever the fit used."""
-        sets = times.risk_sets._replace(eta_cap=_ETA_CAP)
-        return cox_deviance(sets, times.status, weights, link, left_out)
+        sets = true_risk_sets(times, "breslow")._replace(safeguarded=self.reference is None)
+        return cox_deviance(sets, times.status, weights, link, left_out)[0]
 
     def _fold_weight(self, scored: Scored) -> float:
         return float(scored.weights.sum())
@@ -108,6 +109,11 @@ class Cox(Likelihood):
         link = scored.link_without_offset(scored.rows) if offset else scored.link
         times = times_of(scored.response).take(scored.rows)
         return times.concordance(link[:, 0], scored.weights), float(scored.weights.sum())
+
+
+def true_risk_sets(times: Times, ties: str) -> RiskSets:
+    """For the true likelihood, which has glmnet's digits wherever its cap does not bind."""
+    return times.risk_sets._replace(method=ties, eta_cap=_ETA_CAP, safeguarded=True)
 
 
 def _require_a_comparison(sets: RiskSets, counted: Bools, failed: Bools) -> None:

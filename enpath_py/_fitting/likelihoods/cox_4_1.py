@@ -57,7 +57,8 @@ class Cox41(Cox):
         rescaled = np.zeros(len(weights))
         if weights[rows].any():
             rescaled[rows] = weights[rows] / weights[rows].mean()
-        return cox_deviance(_sorted_risk_sets(times, rescaled, rows), times.status, rescaled, link)
+        sets = _sorted_risk_sets(times, rescaled, rows)
+        return cox_deviance(sets, times.status, rescaled, link)[0]
 
     def _fold_weight(self, scored: Scored) -> float:
         return float((scored.weights * scored.response.y[0, scored.rows]).sum())

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._core.survival import cox_terms
-from ..._fitting.likelihoods.cox import TIES
+from ..._fitting.likelihoods.cox import TIES, true_risk_sets
 from ..._fitting.likelihoods.cox_response import read_times, with_strata
 from ..._fitting.likelihoods.cox_times import Times
 from ..._inputs.arrays import is_pandas, pandas_index, penalties
@@ -15,7 +15,6 @@ from ..._support.types import Floats, Ints
 from ...cv_fit import CvFit
 from ...fit import GlmnetFit
 from .curves import SurvivalCurves
-from .measures import exact_risk_sets
 
 
 class _LifeTable(NamedTuple):
@@ -118,7 +117,7 @@ def survfit(
         ends = table.sizes.cumsum()[of_curve]
         entries = np.arange(sizes.sum()) + np.repeat(ends - sizes.cumsum(), sizes)
     time, n_risk, n_event, n_censor = table.counts[:, entries]
-    stops, sets = table.row[entries], exact_risk_sets(times, method, link[weights > 0])
+    stops, sets = table.row[entries], true_risk_sets(times, method)
     curves = []
     for at, penalty in enumerate(penalties(path.lambda_ if s is None else s, "s").tolist()):
         terms = cox_terms(sets, times.status, weights, link[:, at])

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..._core.design import linear_predictors
 from ..._core.path import Models
-from ..._core.survival import RiskSets, cox_deviance, cox_terms
-from ..._fitting.likelihoods.cox import TIES
+from ..._core.survival import cox_deviance, cox_terms
+from ..._fitting.likelihoods.cox import TIES, true_risk_sets
 from ..._fitting.likelihoods.cox_response import read_times, with_strata
 from ..._fitting.likelihoods.cox_times import Times
 from ..._inputs.arrays import as_pandas, is_pandas
@@ -16,8 +16,6 @@ from ..._inputs.rows import Rows
 from ..._support import scalars
 from ..._support.threads import Work
 from ..._support.types import Floats
-
-_WIDEST_LINK = 700  # beyond this, a ratio of two risks overflows
 
 
 def c_index(pred: Any, y: Any, weights: Any = None) -> Any:
@@ -103,9 +101,7 @@ def coxnet_deviance(
         link = link + rows.vector(offset, "offset")[:, None]
     if scalars.flag(std_weights, "std_weights"):
         weights = weights / weights.mean()
-    values = cox_deviance(
-        exact_risk_sets(times, ties, link[weights > 0]), times.status, weights, link
-    )
+    values = cox_deviance(true_risk_sets(times, ties), times.status, weights, link)[0]
     return values if np.ndim(beta if pred is None else pred) == 2 else float(values[0])
 
 
@@ -152,19 +148,9 @@ def coxgrad(
     if scalars.flag(std_weights, "std_weights"):
         weights = weights / weights.sum()
     link = rows.vector(eta, "eta")
-    terms = cox_terms(exact_risk_sets(times, ties, link[weights > 0]), times.status, weights, link)
+    terms = cox_terms(true_risk_sets(times, ties), times.status, weights, link)
     both = scalars.flag(diag_hessian, "diag_hessian")
     return (terms.score, 2 * terms.weight) if both else terms.score
-
-
-def exact_risk_sets(times: Times, ties: str, link: Floats) -> RiskSets:
-    """Without the cap that a fit puts on each risk."""
-    if (spread := np.ptp(link, axis=0).max(initial=0)) > _WIDEST_LINK:
-        raise ValueError(
-            f"the linear predictor spans {spread:g}, but at most {_WIDEST_LINK} can be "
-            "exponentiated; pass the link, not the relative risk, and check x for outliers"
-        )
-    return times.risk_sets._replace(method=ties)
 
 
 def _read(y: Any, weights: Any, strata: Any, name: str = "weights") -> tuple[Rows, Times, Floats]:
