@@ -165,6 +165,7 @@ typedef struct {
     int64_t maxit;
     int32_t dfmax, pmax, mnlam, mxit, mxitnr;
     bool covariance; /* the gaussian schedule without a strong set */
+    bool centred_scale; /* a gaussian y is scaled by its centred spread, even with no intercept */
     bool modified_newton;
     bool standardize_response;
     bool checks_early;    /* least squares looks for new variables before the others settle */
@@ -173,12 +174,13 @@ typedef struct {
     int32_t sharing_fits; /* fits expected on this design, for the cost model */
 } enp_settings;
 
-/* All the arrays lie in order in one block, which starts at `lambda` and is the caller's to
+/* All the arrays lie in one block, which starts at `lambda` and is the caller's to
  * pass to enp_release. It is NULL when no point was fitted. */
 typedef struct {
     int32_t points, used; /* `used` columns were ever active */
-    int64_t passes;
+    int64_t passes, bytes; /* the bytes of the block */
     double null_deviance;   /* with the weights as given */
+    double unsolved_first;  /* glmnet's first lambda, if it had no lambda max to report; or 0 */
     bool unconverged;       /* a custom family ran out of mxitnr at some point */
     bool at_boundary;       /* or ended one on a step that left its valid means */
     bool capped;            /* the cap on Cox risks bound or, if safeguarded, would have */

@@ -171,7 +171,8 @@ static void keep_unfinished(void *argument) { store_point(argument); }
 static void round_first_lambda(path *self) {
     point *points = self->points;
     if (self->fit.settings->lambda || self->fit.problem->family == ENP_CUSTOM) return;
-    if (self->count > 2 && points[2].lambda > 0)
+    if (self->count <= 2) self->result->unsolved_first = self->fit.settings->big * self->fit.lambda_unit;
+    else if (points[2].lambda > 0)
         points[0].lambda = exp(2 * log(points[1].lambda) - log(points[2].lambda));
 }
 
@@ -186,7 +187,8 @@ static void write_result(void *argument) {
 
     round_first_lambda(self);
     const int64_t entries = points * (3 + channels * (1 + used)) + used;
-    result->lambda = allocate_block(&fit->ctx.runtime->allocator, (size_t)entries * sizeof(double));
+    result->bytes = entries * (int64_t)sizeof(double);
+    result->lambda = allocate_block(&fit->ctx.runtime->allocator, (size_t)result->bytes);
     if (!result->lambda) fail(&fit->ctx, ENP_NO_MEMORY);
     result->points = (int32_t)points;
     result->used = (int32_t)used;

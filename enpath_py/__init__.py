@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from . import families, plots, r
-from ._api.cross_validation import cv_glmnet
-from ._api.paths import glmnet, relax_glmnet
+from ._api.fronts import cv_glmnet, glmnet
+from ._api.paths import relax_glmnet
 from ._api.strict import EnpathResult, enpath
 from ._api.unpenalised import big_glm
 from ._support.warnings import ConvergenceWarning
@@ -59,7 +59,7 @@ else:
         return getattr(import_module(_ON_FIRST_USE[name], __name__), name)
 
     def __dir__() -> list[str]:
-        return [*globals(), *_ON_FIRST_USE]
+        return [*__all__, "__version__", "estimators"]
 
 
 __all__ = [

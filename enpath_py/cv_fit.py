@@ -2,21 +2,31 @@
 
 import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 
 from ._fitting.cv.scoring import choose
 from ._support import scalars, tables
 from ._support.types import Floats, Ints
-from .fit import GlmnetFit
+from ._support.read_only import ReadOnlyArrays
+from .fit import Coefficients, GlmnetFit, Prediction, RefitKeywords, RowPrediction, parts_of
 
 if TYPE_CHECKING:
     import pandas as pd
+    from typing_extensions import Unpack
+
+RULES = ("min", "1se")
+
+
+class PredictKeywords(RefitKeywords, total=False):
+    exact: bool
+    newoffset: Any
+    n_jobs: int | None
 
 
 @dataclass(eq=False, repr=False)
-class CvCurve:
+class CvCurve(ReadOnlyArrays):
     """The cross-validated measure along a path.
 
     Attributes
@@ -161,9 +171,32 @@ class CvFit(CvCurve):
     fit_preval: Any = None
     relaxed: RelaxedCv | None = None
 
-    def coef(self, s: Any = "lambda.1se", *, gamma: Any = None, **options: Any) -> Any:
+    def coef(self, s: Any = "lambda.1se", *, gamma: Any = None, **options: "Unpack[PredictKeywords]") -> Coefficients:
         """`GlmnetFit.coef` at "lambda.1se", "lambda.min" or given penalties."""
-        return self.predict(s=s, type="coefficients", gamma=gamma, **options)
+        result: Any = self.predict(s=s, type="coefficients", gamma=gamma, **options)
+        return result
+
+    @overload
+    def predict(
+        self,
+        newx: Any,
+        s: Any = "lambda.1se",
+        type: RowPrediction = "link",
+        *,
+        gamma: float | str | None = None,
+        **options: "Unpack[PredictKeywords]",
+    ) -> np.ndarray[Any, Any]: ...
+
+    @overload
+    def predict(
+        self,
+        newx: Any = None,
+        s: Any = "lambda.1se",
+        type: str = "link",
+        *,
+        gamma: Any = None,
+        **options: "Unpack[PredictKeywords]",
+    ) -> Prediction: ...
 
     def predict(
         self,
@@ -172,24 +205,19 @@ class CvFit(CvCurve):
         type: str = "link",
         *,
         gamma: Any = None,
-        **options: Any,
-    ) -> Any:
+        **options: "Unpack[PredictKeywords]",
+    ) -> Prediction:
         """`GlmnetFit.predict` at "lambda.1se", "lambda.min" or given penalties.
 
         For a relaxed fit, `gamma` is a number, "gamma.min" or "gamma.1se". By default it is the
         one chosen along with `s`, or "gamma.1se" when `s` is a number.
         """
-        chosen, rule = self.relaxed or self, "1se"
-        if isinstance(s, str):
-            rule = scalars.choice(s, "s", ("lambda.min", "lambda.1se"))[-3:]
-            s = getattr(chosen, f"lambda_{rule}")
-        if self.relaxed is not None and (gamma is None or isinstance(gamma, str)):
-            if gamma is not None:
-                rule = scalars.choice(gamma, "gamma", ("gamma.min", "gamma.1se"))[-3:]
-            gamma = getattr(self.relaxed, f"gamma_{rule}")
-        return self.glmnet_fit.predict(
-            newx, s, type, gamma=1 if gamma is None else gamma, **options
-        )
+        rule = read_rule(s if isinstance(s, str) else "lambda.1se")
+        s = Choice.of(self, rule).lambda_ if isinstance(s, str) else s
+        if isinstance(gamma, str) and self.relaxed is not None:
+            rule, gamma = read_rule(gamma, "gamma", "gamma"), None
+        gamma = Choice.of(self, rule).gamma if gamma is None else gamma
+        return self.glmnet_fit.predict(newx, s, type, gamma=gamma, **options)
 
     def audit(self, x: Any, y: Any, **options: Any) -> "pd.DataFrame":
         """How far each point of the path is from the optimum. See `enpath_py.audit`."""
@@ -223,13 +251,9 @@ class CvFit(CvCurve):
     def _table(self) -> dict[str, list[Any]]:
         """The two choices: min, then 1se."""
         rows = []
-        for rule in ("min", "1se"):
+        for curve, at, gamma in (Choice.of(self, rule) for rule in RULES):
             row: dict[str, Any] = {}
-            curve: CvCurve = self
-            at = getattr(self.relaxed or self, f"index_{rule}")
             if self.relaxed is not None:
-                gamma = getattr(self.relaxed, f"gamma_{rule}")
-                curve = self.relaxed.statlist[gamma]
                 row = {"Gamma": gamma, "Index ": list(self.relaxed.statlist).index(gamma) + 1}
             row |= {"Lambda": curve.lambda_[at], "Index": at + 1, "Measure": curve.cvm[at]}
             rows.append(row | {"SE": curve.cvsd[at], "Nonzero": curve.nzero[at]})
@@ -240,4 +264,30 @@ class CvFit(CvCurve):
         return f"Measure: {self.name}\n\n{tables.text_table(['min', '1se'], columns)}"
 
     def __repr__(self) -> str:
-        return f"CvFit: {self.glmnet_fit.family}\n\n{self}"
+        return f"CvFit: {parts_of(self.glmnet_fit).origin.likelihood.title}\n\n{self}"
+
+
+def read_rule(value: Any, name: str = "s", of: str = "lambda") -> str:
+    """One of `RULES`, from "lambda.min" or "lambda.1se" in any spelling."""
+    return scalars.choice(value, name, [f"{of}.{rule}" for rule in RULES]).partition(".")[2]
+
+
+class Choice(NamedTuple):
+    """The point that a rule chooses: over every gamma, if the fit is relaxed."""
+
+    curve: CvCurve
+    at: int
+    gamma: float
+
+    @classmethod
+    def of(cls, cv: CvCurve, rule: str) -> "Choice":
+        relaxed = cv.relaxed if isinstance(cv, CvFit) else None
+        at = getattr(relaxed or cv, f"index_{rule}")
+        if relaxed is None:
+            return cls(cv, at, 1.0)
+        gamma = getattr(relaxed, f"gamma_{rule}")
+        return cls(relaxed.statlist[gamma], at, gamma)
+
+    @property
+    def lambda_(self) -> float:
+        return float(self.curve.lambda_[self.at])

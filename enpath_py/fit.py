@@ -1,60 +1,46 @@
 """A fitted path."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
 import numpy as np
 
 from ._core.design import linear_predictors
-from ._core.interpolation import interpolate
 from ._core.path import Models, Path
-from ._fitting.likelihoods.base import Likelihood
-from ._fitting.problem import ROW_ARGUMENTS, Problem
-from ._fitting.relax import Refits, blend, read_gamma
+from ._fitting.arguments import DataKeywords
+from ._fitting.origin import Origin, Parts
+from ._fitting.relax import Refits, read_gamma
 from ._inputs.arrays import penalties
-from ._inputs.columns import default_names
-from ._inputs.matrix import read_new_matrix
+from ._inputs.matrix import default_names, read_new_matrix
 from ._inputs.rows import Rows, one_row
-from ._support import scalars, tables
+from ._support import keywords, scalars, tables
+from ._support.read_only import read_only
 from ._support.threads import Work
 from ._support.types import Floats, Ints
 from ._support.warnings import ConvergenceWarning, warn
 
 if TYPE_CHECKING:
     import pandas as pd
+    from scipy.sparse import csc_array
+    from typing_extensions import Unpack
+
+Coefficients: TypeAlias = "pd.Series[float] | pd.DataFrame | dict[Any, Coefficients]"
+Prediction: TypeAlias = "np.ndarray[Any, Any] | list[Ints] | Coefficients | dict[Any, Prediction]"
+RowPrediction: TypeAlias = Literal["link", "response", "class"]
 
 _PREDICTIONS = ("link", "response", "class", "coefficients", "nonzero")
 
 
-@dataclass(slots=True)
-class Origin:
-    """What a fit remembers of the call that made it. It holds none of the rows."""
+class RefitKeywords(DataKeywords, total=False):
+    """The data that `exact=True` needs again."""
 
-    likelihood: Likelihood
-    arguments: Mapping[str, Any]  # every keyword of `glmnet`, but for those over rows
-    row_arguments: tuple[str, ...]  # those that were given
-    shape: tuple[int, int]
-    names: tuple[Any, ...] | None
-    labels: np.ndarray[Any, Any] | None
+    x: Any
+    y: Any
 
-    @classmethod
-    def of(cls, problem: Problem) -> "Origin":
-        options, arguments = problem.options, dict(problem.given)
-        given = tuple(name for name in ROW_ARGUMENTS if arguments.pop(name) is not None)
-        # Our own copies, by position, in place of objects that the caller may change.
-        arguments.update(
-            lambda_=options.lambda_,
-            penalty_factor=options.penalty_factor,
-            lower_limits=options.lower,
-            upper_limits=options.upper,
-            exclude=options.excluded,
-            control=options.control,
-        )
-        x = problem.x
-        return cls(problem.likelihood, arguments, given, x.shape, x.names, problem.response.labels)
+
+_R_PREDICT = (("newx", "s", "type", "exact", "newoffset"), ("gamma", *RefitKeywords.__annotations__))
+_PREDICT_ARGUMENTS = (*_R_PREDICT[0], *_R_PREDICT[1], "n_jobs")
 
 
 class GlmnetFit:
@@ -74,15 +60,19 @@ class GlmnetFit:
     """
 
     def __init__(self, origin: Origin, path: Path, refits: Refits | None = None) -> None:
-        self._origin = origin
-        self._path = path
-        self._refits = refits
+        path.lock()
+        if refits is not None:
+            refits.path.lock()
+        self._origin, self._path, self._refits = origin, path, refits
         self.lambda_: Floats = path.lambda_
         self.df: Ints = path.df
         self.dev_ratio: Floats = path.dev_ratio
         self.nulldev: float = path.nulldev
         self.npasses: int = path.npasses
         self.jerr: int = path.jerr
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), tuple(parts_of(self))
 
     @property
     def family(self) -> Any:
@@ -109,7 +99,7 @@ class GlmnetFit:
         """The classes, or the responses of an mgaussian fit, in the order of the results."""
         return None if self._origin.labels is None else self._origin.labels.tolist()
 
-    @cached_property
+    @property
     def feature_names(self) -> list[Any]:
         """The column names of x, or R's V1, V2, ... if it had none."""
         return list(self._origin.names or default_names(self._origin.shape[1]))
@@ -122,11 +112,15 @@ class GlmnetFit:
             return None
         return intercepts if likelihood.has_channels else intercepts[0]
 
-    @cached_property
-    def beta(self) -> Any:
+    @property
+    def beta(self) -> "csc_array | dict[Any, csc_array]":
         """A SciPy CSC array, variables by points; a dict of them by class or response."""
         import scipy.sparse as sp
 
+        return self._by_channel([sp.csc_array(each, shape=self.dim) for each in self._compressed])
+
+    @cached_property
+    def _compressed(self) -> list[tuple[Any, ...]]:
         models, matrices = self._path.models, []
         for coefficients in models.coefficients:
             nonzero = coefficients != 0
@@ -136,8 +130,8 @@ class GlmnetFit:
             rows = np.empty(nonzero.shape, index_type)
             rows[:] = models.columns
             parts = coefficients[nonzero], rows[nonzero], starts.astype(index_type)
-            matrices.append(sp.csc_array(parts, shape=self.dim))
-        return self._by_channel(matrices)
+            matrices.append(tuple(map(read_only, parts)))
+        return matrices
 
     @property
     def dfmat(self) -> Ints:
@@ -153,7 +147,7 @@ class GlmnetFit:
         """The deviance at each point."""
         return (1 - self.dev_ratio) * self.nulldev
 
-    def coef(self, s: Any = None, *, exact: bool = False, gamma: Any = 1, **data: Any) -> Any:
+    def coef(self, s: Any = None, *, exact: bool = False, gamma: Any = 1, **data: "Unpack[RefitKeywords]") -> Coefficients:
         """The coefficients, with "(Intercept)" first.
 
         Parameters
@@ -170,10 +164,39 @@ class GlmnetFit:
         Returns
         -------
         Series, DataFrame or dict
-            A Series for one `s`, or a DataFrame with a column for each. With several classes or
-            responses, a dict of those by label; with several `gamma`, a dict by gamma.
+            A Series for one number as `s`, or as the fit's `lambda_`; otherwise a DataFrame with a
+            column for each penalty. With several classes or responses, a dict of those by label;
+            with several `gamma`, a dict by gamma.
         """
-        return self.predict(s=s, type="coefficients", exact=exact, gamma=gamma, **data)
+        return self._predict(None, s, "coefficients", exact, None, gamma, None, data)
+
+    @overload
+    def predict(
+        self,
+        newx: Any,
+        s: Any = None,
+        type: RowPrediction = "link",
+        *,
+        exact: bool = False,
+        newoffset: Any = None,
+        gamma: float = 1,
+        n_jobs: int | None = None,
+        **data: "Unpack[RefitKeywords]",
+    ) -> np.ndarray[Any, Any]: ...
+
+    @overload
+    def predict(
+        self,
+        newx: Any = None,
+        s: Any = None,
+        type: str = "link",
+        *,
+        exact: bool = False,
+        newoffset: Any = None,
+        gamma: Any = 1,
+        n_jobs: int | None = None,
+        **data: "Unpack[RefitKeywords]",
+    ) -> Prediction: ...
 
     def predict(
         self,
@@ -185,8 +208,8 @@ class GlmnetFit:
         newoffset: Any = None,
         gamma: Any = 1,
         n_jobs: int | None = None,
-        **data: Any,
-    ) -> Any:
+        **data: "Unpack[RefitKeywords]",
+    ) -> Prediction:
         """Predictions for new rows.
 
         Parameters
@@ -206,19 +229,28 @@ class GlmnetFit:
         Returns
         -------
         ndarray
-            Rows by penalties, or rows by classes (or responses) by penalties. One `s`, given as a
-            number, drops the last axis.
+            Rows by penalties, or rows by classes (or responses) by penalties. One number as `s`,
+            or as the fit's `lambda_`, drops the last axis.
         """
         kind = scalars.choice(type, "type", _PREDICTIONS)
+        return self._predict(newx, s, kind, exact, newoffset, gamma, n_jobs, data)
+
+    def _predict(
+        self, newx: Any, s: Any, kind: str, exact: Any, newoffset: Any, gamma: Any, n_jobs: Any, data: RefitKeywords
+    ) -> Any:
+        if data:
+            keywords.reject_unknown(data, _PREDICT_ARGUMENTS, "predict", _R_PREDICT)
         if np.ndim(gamma):
-            same = {"exact": exact, "newoffset": newoffset, "n_jobs": n_jobs, **data}
-            values = read_gamma(gamma).tolist()
-            return {each: self.predict(newx, s, kind, gamma=each, **same) for each in values}
+            return {
+                each: self._predict(newx, s, kind, exact, newoffset, each, n_jobs, data)
+                for each in read_gamma(gamma).tolist()
+            }
         if isinstance(s, str):
             raise ValueError(f"s={s!r} is for a cv_glmnet result; a path takes numbers")
-        one = s is not None and np.ndim(s) == 0
+        one = self._origin.has_one_penalty if s is None else np.ndim(s) == 0
         at = self.lambda_ if s is None else penalties(s, "s")
-        models = self._models(None if s is None else at, scalars.flag(exact, "exact"), gamma, data)
+        parts = self._refitted(at, data) if scalars.flag(exact, "exact") else parts_of(self)
+        models = parts.models(None if s is None else at, gamma)
         if kind == "coefficients":
             return self._coefficient_tables(models, at, one)
         if kind == "nonzero":
@@ -234,36 +266,14 @@ class GlmnetFit:
             result = result if likelihood.has_channels else result[:, 0]
         return result[..., 0] if one else result
 
-    def _models(self, s: Floats | None, exact: bool, gamma: Any, data: dict[str, Any]) -> Models:
-        path, share = self._path, scalars.number(gamma, "gamma", 0, 1)
-        if data:
-            scalars.reject_unknown(data, _EXACT_ARGUMENTS, "predict")
-        if share < 1 and self._refits is None:
-            raise ValueError("gamma needs a relaxed fit; pass relax=True when fitting")
-        if s is None:
-            return blend(path, self._refits, share)
-        if exact and self._refits is None and not np.isin(s, self.lambda_).all():
-            problem = self._problem("exact=True", **data, lambda_=np.union1d(s, self.lambda_))
-            with Work() as work:
-                path = problem.fit(problem.open_design(work), work)
-            warn_of(path)
-        return interpolate(path.lambda_, blend(path, self._refits, share), s)
-
-    def _problem(self, purpose: str, x: Any = None, y: Any = None, **changes: Any) -> Problem:
-        """The problem that this was fitted to, given its rows again."""
-        origin = self._origin
-        given = {**origin.arguments, **dict.fromkeys(ROW_ARGUMENTS), **changes, "x": x, "y": y}
-        missing = [name for name in ("x", "y", *origin.row_arguments) if given[name] is None]
-        if missing:
-            wanted = ", ".join(f"{name}=" for name in missing)
-            if not set(missing) <= {"x", "y", *ROW_ARGUMENTS}:  # options that R did not keep
-                purpose += " (whose options can also be stated in read_rds or from_r)"
-            raise ValueError(f"{purpose} needs the data that was fitted: pass {wanted} again")
-        matrix = read_new_matrix(given.pop("x"), origin.names, origin.shape[1], "x")
-        if matrix.shape != origin.shape:
-            raise ValueError(f"x has {matrix.shape[0]} rows, but the fit had {origin.shape[0]}")
-        matrix.names = origin.names
-        return Problem.read(matrix, given.pop("y"), given).with_exclusions(None)
+    def _refitted(self, s: Floats, data: RefitKeywords) -> Parts:
+        if self._refits is not None or np.isin(s, self.lambda_).all():
+            return parts_of(self)
+        problem = self._origin.problem("exact=True", **data, lambda_=np.union1d(s, self.lambda_))
+        with Work() as work:
+            path = problem.fit(problem.open_design(work), work)
+        warn_of(path)
+        return Parts(self._origin, path)
 
     def _link(self, newx: Any, models: Models, newoffset: Any, n_jobs: int | None) -> Floats:
         origin = self._origin
@@ -296,24 +306,24 @@ class GlmnetFit:
         import pandas as pd
 
         first = ["(Intercept)"] if self._origin.likelihood.has_intercept else []
-        return pd.Index([*first, *self.feature_names], tupleize_cols=False)
+        return pd.Index(_made_unique([*first, *self.feature_names]), tupleize_cols=False)
 
     def _coefficient_tables(self, models: Models, s: Floats, one: bool) -> Any:
         import pandas as pd
 
         index = self._coefficient_index
-        tables: list[Any] = []
+        frames: list[Any] = []
         first = len(index) - self._origin.shape[1]
         for intercepts, coefficients in zip(models.intercepts, models.coefficients, strict=True):
             values = np.zeros((len(index), len(s)))  # by rows, so that few pages are touched
             values[:first] = intercepts
             values[first + models.columns] = coefficients.T
             if one:
-                tables.append(pd.Series(values[:, 0], index.view(), copy=False))
+                frames.append(pd.Series(values[:, 0], index.view(), copy=False))
             else:
                 columns = pd.Index(s.copy(), name="lambda")
-                tables.append(pd.DataFrame(values, index.view(), columns, copy=False))
-        return self._by_channel(tables)
+                frames.append(pd.DataFrame(values, index.view(), columns, copy=False))
+        return self._by_channel(frames)
 
     def _nonzero(self, models: Models, one: bool) -> Any:
         nonzero, apart = models.coefficients != 0, self._origin.likelihood.selects_by_channel
@@ -374,13 +384,28 @@ class GlmnetFit:
 
     def __repr__(self) -> str:
         rows, width = self._origin.shape
-        return f"GlmnetFit: {self.family}, {rows} rows by {width} columns\n\n{self}"
+        return f"GlmnetFit: {self._origin.likelihood.title}, {rows} rows by {width} columns\n\n{self}"
 
 
-_EXACT_ARGUMENTS = (
-    *("x", "y", *ROW_ARGUMENTS, "penalty_factor", "lower_limits", "upper_limits", "exclude"),
-    *("newx", "s", "type", "exact", "newoffset", "gamma", "n_jobs"),  # for suggestions
-)
+def parts_of(fit: GlmnetFit) -> Parts:
+    """The one way for a tool to look inside a fit."""
+    return Parts(fit._origin, fit._path, fit._refits)
+
+
+def _made_unique(labels: list[Any]) -> list[Any]:
+    """As R's `make.unique`: a label that repeats, as a kept "(Intercept)" does, gets .1, .2, ..."""
+    taken = set(labels)
+    if len(taken) == len(labels):
+        return labels
+    repeats: dict[Any, int] = {}
+    for at, label in enumerate(labels):
+        if label in repeats:
+            while labels[at] in taken:
+                repeats[label] += 1
+                labels[at] = f"{label}.{repeats[label]}"
+            taken.add(labels[at])
+        repeats.setdefault(label, 0)
+    return labels
 
 
 def warn_of(path: Path, prefix: str = "") -> None:

@@ -16,11 +16,13 @@ static void choose_units(fit *self) {
     double spread = 0, working_spread = 0;
     for (int32_t k = 0; k < self->problem->channels; k++) {
         if (self->problem->intercept) self->origin[k] = design->target_mean[k];
-        if (gaussian) self->lambda_unit = self->unit[k] = sqrt(spread_of_target(self, k));
+        const double squares =
+            self->settings->centred_scale ? design->target_variance[k] : spread_of_target(self, k);
+        if (gaussian) self->lambda_unit = self->unit[k] = sqrt(squares);
         else if (self->settings->standardize_response) self->unit[k] = sqrt(design->target_variance[k]);
         if (self->unit[k] == 0) fail(&self->ctx, ENP_CONSTANT_RESPONSE);
-        spread += spread_of_target(self, k);
-        working_spread += spread_of_target(self, k) / (self->unit[k] * self->unit[k]);
+        spread += squares;
+        working_spread += squares / (self->unit[k] * self->unit[k]);
     }
     fit_set_null_loss(self, spread / 2, 1);
     self->tolerance = self->settings->thresh * working_spread / self->problem->channels;

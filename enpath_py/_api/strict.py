@@ -11,7 +11,7 @@ import numpy as np
 
 from .._fitting.cv.folds import Folds, given_folds
 from .._fitting.cv.run import Plan
-from .._fitting.options import MOST_LAMBDAS
+from .._fitting.arguments import MOST_LAMBDAS, read_arguments
 from .._fitting.problem import Problem
 from .._inputs.arrays import penalties
 from .._inputs.matrix import read_training_matrix
@@ -19,13 +19,15 @@ from .._inputs.rows import Rows
 from .._support import scalars, tables
 from .._support.types import Floats
 from .cross_validation import cross_validate
-from .paths import DEFAULTS, glmnet
+from .paths import fit_glmnet
+from ..fit import parts_of
+from .._support.keywords import with_hints
+from .._support.read_only import ReadOnlyArrays
 
-_Arguments = ParamSpec("_Arguments")
 
 
 @dataclass(frozen=True, eq=False)
-class EnpathResult:
+class EnpathResult(ReadOnlyArrays):
     """What `enpath` returns.
 
     Attributes
@@ -65,21 +67,7 @@ class EnpathResult:
         return tables.html_table(pd.DataFrame(table), title)
 
 
-def _suggesting_names(
-    function: Callable[_Arguments, EnpathResult],
-) -> Callable[_Arguments, EnpathResult]:
-    """Answers an unknown keyword with the right one, and keeps the signature as it is."""
-    known = inspect.signature(function).parameters
-
-    @wraps(function)
-    def checked(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> EnpathResult:
-        scalars.reject_unknown(keywords, known, function.__name__)
-        return function(*arguments, **keywords)
-
-    return checked
-
-
-@_suggesting_names
+@with_hints()
 def enpath(
     x: Any,
     y: Any,
@@ -154,15 +142,16 @@ def enpath(
         "thresh": scalars.number(tol, "tol", strict=True),
         "maxit": scalars.count(maxit, "maxit"),
     }
+    given = read_arguments(arguments)
     choices: tuple[Any, ...] = ()
     if fold is None:
-        fit = glmnet(matrix, y, **arguments)
+        fit = fit_glmnet(matrix, y, given)
     else:
         folds = _numbered_folds(fold, rows)
         plan = Plan("mse" if fam == "gaussian" else "deviance", row_count < 3 * len(folds.rows))
-        cv = cross_validate(Problem.read(matrix, y, DEFAULTS | arguments), folds, plan)
+        cv = cross_validate(Problem.read(matrix, y, given), folds, plan)
         fit, choices = cv.glmnet_fit, (cv.cvm, cv.cvsd, cv.lambda_min, cv.lambda_1se)
-    return EnpathResult(fit.lambda_, fit.a0, fit._path.models.over_all(width)[0].T, *choices)
+    return EnpathResult(fit.lambda_, fit.a0, parts_of(fit).path.models.over_all(width)[0].T, *choices)
 
 
 def _numbered_folds(fold: Any, rows: Rows) -> Folds:

@@ -1,7 +1,7 @@
 """A model without a penalty, with `glmnet`'s other options."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,11 +11,18 @@ from .._fitting.relax import fit_unpenalised
 from .._support import scalars
 from .._support.threads import Work
 from ..fit import GlmnetFit
-from .paths import finish_fit, with_defaults
+from .paths import finish_fit
+from .watching import watched
+from .._fitting.arguments import ModelKeywords, read_arguments, reject_unknown
+from .._fitting.versions import BIG_GLM, version_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
+@watched
 def big_glm(
-    x: Any, y: Any, family: Any = "gaussian", *, path: bool = False, **arguments: Any
+    x: Any, y: Any, family: Any = "gaussian", *, path: bool = False, **arguments: "Unpack[ModelKeywords]"
 ) -> GlmnetFit:
     """Fit an unpenalised model with `glmnet`'s solver, as R's `bigGlm` does.
 
@@ -30,15 +37,17 @@ def big_glm(
     Returns
     -------
     GlmnetFit
-        With one point, at lambda 0.
+        With one point, at lambda 0, so `coef` and `predict` have no axis for the penalty.
 
     Examples
     --------
     >>> import enpath_py as ep
-    >>> ep.big_glm([[0], [1], [2]], [1, 3, 5]).coef(s=0).round(6).tolist()
+    >>> ep.big_glm([[0], [1], [2]], [1, 3, 5]).coef().round(6).tolist()
     [1.0, 2.0]
     """
-    given = with_defaults({**arguments, "family": family}, "big_glm", ("path",))
+    reject_unknown(arguments, "big_glm")
+    given = read_arguments({**arguments, "family": family})
+    version_of(given["reference"]).require(BIG_GLM)
     if given["lambda_"] is not None or given["relax"]:
         raise TypeError("big_glm has no penalty, so it takes no lambda_ or relax; use glmnet")
     problem = Problem.read(x, y, given).with_exclusions(None)
@@ -55,4 +64,4 @@ def big_glm(
         df=fitted.df[last],
     )
     options = replace(problem.options, lambda_=fitted.lambda_.copy(), nlambda=1)
-    return finish_fit(replace(problem, options=options), fitted, None)
+    return finish_fit(replace(problem, options=options, given=given | {"lambda_": 0.0}), fitted, None)

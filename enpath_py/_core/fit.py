@@ -79,6 +79,7 @@ CAP_BINDS = (
 )
 _BLAS_FROM_ENTRIES = 200_000  # below this, limiting BLAS's threads costs more than BLAS saves
 _PROBLEM, _SETTINGS, _PATH = map(ffi.typeof, ("enp_problem *", "enp_settings *", "enp_path *"))
+_BYTES = ffi.typeof("char *")
 
 
 def _constant(name: str) -> int:
@@ -108,30 +109,27 @@ def fit_path(design: Design, problem: CoreProblem, settings: Mapping[str, Any], 
         call.check(status)
     if status in _FAILURES:
         raise ValueError(_FAILURES[status])
-    path = _read_path(result, block, problem.channels) if result.points else None
+    jerr, notes = 0, []
     if status != lib.ENP_OK:
         origin, cause = _CUT_SHORT[status]
         cause = cause.format_map(settings)
-        if path is None:
+        if not result.points:
             raise EmptyModelError(f"no model could be fitted: at the first lambda {cause}")
         failed = result.points + (not (status == lib.ENP_MAXIT and settings.get("keep_unfinished")))
-        path.jerr = origin - failed
-        path.notes = (f"the path stops at lambda number {failed}, where {cause}",)
-    assert path is not None
+        jerr = origin - failed
+        notes.append(f"the path stops at lambda number {failed}, where {cause}")
     if result.unconverged:
-        path.notes += (f"reweighting did not converge in mxitnr={settings['mxitnr']} iterations",)
+        notes.append(f"reweighting did not converge in mxitnr={settings['mxitnr']} iterations")
     if result.unbounded:
-        path.notes += (
+        notes.append(
             "the likelihood has no maximum, since unpenalised columns order some of the events; "
-            "their coefficients are arbitrarily large",
+            "their coefficients are arbitrarily large"
         )
     if result.capped and problem.risk_sets is not None and not problem.risk_sets.safeguarded:
-        path.notes += (CAP_BINDS,)
+        notes.append(CAP_BINDS)
     if result.at_boundary:
-        path.notes += (
-            "some fitted means lie at or past the edge of their range; try another link",
-        )
-    return path
+        notes.append("some fitted means lie at or past the edge of their range; try another link")
+    return _read_path(result, block, problem.channels, jerr, tuple(notes))
 
 
 def _wants_blas(design: Design) -> bool:
@@ -159,18 +157,29 @@ def _describe(problem: CoreProblem, call: Call) -> Any:
     return described
 
 
-def _read_path(result: Any, block: Any, channels: int) -> Path:
+def _read_path(result: Any, block: Any, channels: int, jerr: int, notes: tuple[str, ...]) -> Path:
     points, used = result.points, result.used
-    models_end = points * (2 + channels * (1 + used))
-    floats = np.frombuffer(ffi.buffer(block, 8 * (models_end + points + used)))
-    whole_numbers = floats[models_end:].view(np.int64)
+    whole, start = ffi.buffer(block, result.bytes), ffi.cast(_BYTES, block)
+
+    def part(pointer: Any, *shape: int, dtype: Any = np.float64) -> Any:
+        return np.ndarray(shape, dtype, whole, ffi.cast(_BYTES, pointer) - start)
+
     models = Models(
-        whole_numbers[points:],
-        floats[2 * points : (2 + channels) * points].reshape(channels, points),
-        floats[(2 + channels) * points : models_end].reshape(channels, points, used),
+        part(result.columns, used, dtype=np.int64),
+        part(result.intercepts, channels, points),
+        part(result.coefficients, channels, points, used),
     )
-    dev_ratio, df = floats[points : 2 * points], whole_numbers[:points]
-    return Path(floats[:points], models, dev_ratio, df, result.null_deviance, result.passes)
+    return Path(
+        part(block, points),
+        models,
+        part(result.deviance_ratio, points),
+        part(result.df, points, dtype=np.int64),
+        result.null_deviance,
+        result.passes,
+        jerr,
+        notes,
+        result.unsolved_first or None,
+    )
 
 
 def _rows(custom: CustomFamily, pointer: Any) -> Floats:

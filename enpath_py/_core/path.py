@@ -27,7 +27,7 @@ class Models(NamedTuple):
         return full
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Path:
     lambda_: Floats
     models: Models
@@ -37,3 +37,15 @@ class Path:
     npasses: int
     jerr: int = 0  # R's code for why the path was cut short
     notes: tuple[str, ...] = ()  # convergence warnings, for the caller to raise
+    # What R reports as the first lambda of a path too short to extrapolate it from: about 1e36.
+    unsolved_first: float | None = None
+
+    @property
+    def lambda_in_r(self) -> Floats:
+        first = self.unsolved_first
+        return self.lambda_ if first is None else np.r_[first, self.lambda_[1:]]
+
+    def lock(self) -> None:
+        """Makes the arrays read-only."""
+        for array in (self.lambda_, *self.models, self.dev_ratio, self.df):
+            array.setflags(write=False)

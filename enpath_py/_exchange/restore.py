@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._api.paths import DEFAULTS
+from .._fitting.arguments import GLMNET, in_scope, read_arguments
+from .._fitting.origin import Origin
 from .._core.path import Models, Path
 from .._fitting.likelihoods import read_family
 from .._fitting.likelihoods.base import Likelihood
@@ -16,10 +17,7 @@ from .._fitting.relax import Refits
 from .._inputs.matrix import MOST_ROWS_OR_COLUMNS, Matrix
 from .._support.types import Floats, Ints
 from ..cv_fit import CvCurve, RelaxedCv
-from ..fit import GlmnetFit, Origin
-
-# Arguments that `exact=True` takes again, as R does.
-COLUMN_ARGUMENTS = ("penalty_factor", "lower_limits", "upper_limits", "exclude")
+from ..fit import GlmnetFit
 
 
 class PartlyKnown(Mapping[str, Any]):
@@ -60,7 +58,7 @@ def options_for(
     arguments: Mapping[str, Any], width: int, names: tuple[Any, ...] | None = None
 ) -> Options:
     """`arguments` and the defaults, checked against an x with these columns."""
-    return read_options({**DEFAULTS, **arguments}, Matrix(np.empty((0, width)), names, None))
+    return read_options(read_arguments(arguments), Matrix(np.empty((0, width)), names, None))
 
 
 def restored_origin(
@@ -77,21 +75,12 @@ def restored_origin(
         raise ValueError(f"x cannot have had {rows} rows and {width} columns")
     if names is not None and len(names) != width:
         raise ValueError(f"there are {len(names)} names for {width} columns")
-    if not {*lost, *required} <= DEFAULTS.keys():
+    if not {*lost, *required} <= GLMNET.keys():
         raise ValueError("it names arguments that glmnet does not have")
-    arguments = {name: value for name, value in arguments.items() if value is not None}
-    options = options_for(arguments, width, names)
-    given = {**DEFAULTS, **arguments, "lambda_": options.lambda_, "control": options.control}
-    by_column = options.penalty_factor, options.lower, options.upper, options.excluded
-    given.update(zip(COLUMN_ARGUMENTS, by_column, strict=True))
-    given.update({name: None for name in required if name in COLUMN_ARGUMENTS})
-    return Origin(read_family(given), _partly(given, lost), required, (rows, width), names, labels)
-
-
-def with_likelihood(origin: Origin, likelihood: Likelihood) -> Origin:
-    known, lost = known_and_lost(origin)
-    arguments = _partly({**known, "family": likelihood.family}, lost)
-    return replace(origin, likelihood=likelihood, arguments=arguments)
+    given = read_arguments({name: value for name, value in arguments.items() if value is not None})
+    kept = {**given, **options_for(given, width, names).as_arguments(given)}
+    kept.update({name: None for name in required if name in in_scope("columns")})
+    return Origin(read_family(given), _partly(kept, lost), required, (rows, width), names, labels)
 
 
 def _shaped(value: Any, name: str, shape: tuple[int | None, ...], kinds: str) -> Any:
@@ -130,7 +119,7 @@ def _checked_path(origin: Origin, path: Path) -> Path:
         raise ValueError("lambda is empty, negative or not in decreasing order")
     likelihood, labels = origin.likelihood, origin.labels
     channels = 1
-    if likelihood.has_channels or is_binomial(likelihood.family):
+    if likelihood.has_channels or likelihood.has_classes:
         if labels is None or (not likelihood.has_channels and len(labels) != 2):
             raise ValueError("the labels of the classes or responses do not fit the family")
         channels = len(labels) if likelihood.has_channels else 1

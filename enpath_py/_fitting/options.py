@@ -1,10 +1,9 @@
-"""glmnet's arguments other than the data, checked and with their defaults filled in."""
+"""What follows from glmnet's arguments, once the columns of x are known."""
 
 import inspect
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,37 +13,11 @@ from .._inputs.arrays import penalties
 from .._inputs.matrix import Matrix
 from .._support import scalars
 from .._support.types import Bools, Floats
+from .._support import keywords
+from . import versions
+from .arguments import CONTROL, MOST_LAMBDAS, Arguments, in_scope
 
-MOST_LAMBDAS = 100_000
-_INT32 = 2**31 - 1
-
-
-def _limit(value: Any, name: str, low: int = 1, most: int = _INT32) -> int:
-    """A count that only ever bounds something, so any larger value means the same."""
-    endless = isinstance(value, float) and value == math.inf
-    return most if endless else min(scalars.count(value, name, low), most)
-
-
-_positive = partial(scalars.number, strict=True)
-# glmnet.control's settings: the default, and the check.
-_CONTROL: dict[str, tuple[Any, Callable[[Any, str], Any]]] = {
-    "thresh": (1e-7, _positive),
-    "maxit": (100_000, partial(_limit, most=2**62)),
-    "dfmax": (None, partial(_limit, low=0)),
-    "pmax": (None, partial(_limit, low=0)),
-    "fdev": (1e-5, scalars.number),
-    "devmax": (0.999, scalars.number),
-    "mnlam": (5, _limit),
-    "eps": (1e-6, partial(scalars.number, high=1)),
-    "big": (9.9e35, _positive),
-    "pmin": (1e-9, partial(scalars.number, high=0.5)),
-    "exmx": (250.0, _positive),
-    "prec": (1e-10, scalars.number),
-    "mxit": (100, _limit),
-    "epsnr": (1e-6, _positive),
-    "mxitnr": (25, _limit),
-}
-_DEFAULT_CONTROL = {name: default for name, (default, _) in _CONTROL.items()}
+_DEFAULT_CONTROL = {name: entry.default for name, entry in CONTROL.items()}
 _TRACING = ("itrace", "trace_it", "trace.it")
 
 
@@ -66,34 +39,45 @@ class Options:
     excluded: Bools | None
     exclude_function: Callable[..., Any] | None
 
+    def as_arguments(self, given: Arguments) -> dict[str, Any]:
+        """Our own copies, by position, in place of objects that the caller may change."""
+        lambda_: Any = self.lambda_
+        one_number = lambda_ is not None and np.ndim(given["lambda_"]) == 0
+        return {
+            "lambda_": lambda_.item() if one_number else lambda_,
+            "penalty_factor": self.penalty_factor,
+            "lower_limits": self.lower,
+            "upper_limits": self.upper,
+            "exclude": self.excluded,
+            "control": self.control,
+        }
 
-def read_options(given: Mapping[str, Any], x: Matrix) -> Options:
-    """`given` has every keyword of `glmnet`."""
-    width = x.shape[1]
-    lambda_ = given["lambda_"]
+
+def read_options(given: Arguments, x: Matrix) -> Options:
+    width, version = x.shape[1], versions.version_of(given["reference"])
+    lambda_, exclude, schedule = given["lambda_"], given["exclude"], given["type_gaussian"]
     if lambda_ is not None:
         lambda_ = np.sort(penalties(lambda_, "lambda_", MOST_LAMBDAS))[::-1].copy()
-    nlambda = given["nlambda"] if lambda_ is None else len(lambda_)
-    ratio = given["lambda_min_ratio"]
-    if ratio is not None and (ratio := scalars.number(ratio, "lambda_min_ratio", 0, 1)) == 1:
-        raise ValueError("lambda_min_ratio must be less than 1")
-    schedule = given["type_gaussian"] or ("covariance" if width < 500 else "naive")
-    newton = scalars.choice(given["type_logistic"], "type_logistic", ("Newton", "modified.Newton"))
-    exclude = given["exclude"]
     factor, excluded = _penalty_factor(given["penalty_factor"], x)
-    if exclude is not None and not callable(exclude):
+    if excluded is not None:
+        version.require(versions.INFINITE_PENALTY_FACTOR)
+    if callable(exclude):
+        version.require(versions.EXCLUDE_FUNCTION)
+    elif exclude is not None:
         excluded = with_excluded(excluded, exclude, x)
+    if given["relax"]:
+        version.require(versions.RELAXED_FITS)
     return Options(
-        scalars.number(given["alpha"], "alpha", 0, 1),
-        scalars.count(nlambda, "nlambda", 1, MOST_LAMBDAS),
+        given["alpha"],
+        given["nlambda"] if lambda_ is None else len(lambda_),
         lambda_,
-        ratio,
-        scalars.flag(given["standardize"], "standardize"),
-        scalars.flag(given["intercept"], "intercept"),
-        scalars.choice(schedule, "type_gaussian", ("covariance", "naive")) == "covariance",
-        newton != "Newton",
-        scalars.flag(given["standardize_response"], "standardize_response"),
-        _control(given, width),
+        given["lambda_min_ratio"],
+        given["standardize"],
+        given["intercept"],
+        width < 500 if schedule is None else schedule == "covariance",
+        given["type_logistic"] != "Newton",
+        given["standardize_response"],
+        _control(given, width, version),
         factor,
         *_limits(given["lower_limits"], given["upper_limits"], x),
         excluded,
@@ -101,7 +85,7 @@ def read_options(given: Mapping[str, Any], x: Matrix) -> Options:
     )
 
 
-def wants_progress(given: Mapping[str, Any]) -> Any:
+def wants_progress(given: Arguments) -> Any:
     """`progress`, which R's `trace.it` also switches on."""
     control = given["control"]
     traced = isinstance(control, Mapping) and any(control.get(name) for name in _TRACING)
@@ -110,17 +94,21 @@ def wants_progress(given: Mapping[str, Any]) -> Any:
     )
 
 
-def _control(given: Mapping[str, Any], width: int) -> dict[str, Any]:
+def _control(given: Arguments, width: int, version: versions.Version) -> dict[str, Any]:
     control = _DEFAULT_CONTROL.copy()
+    if not isinstance(given["family"], str):
+        control |= version.family_object_control
     chosen = given["control"] or {}
     if not isinstance(chosen, Mapping):
         raise TypeError(f"control must be a dict such as {{'fdev': 0}}, not {chosen!r:.60}")
     if chosen:
-        scalars.reject_unknown(chosen, [*_CONTROL, *_TRACING], "control")
-    direct = [(name, given[name]) for name in ("thresh", "maxit", "dfmax", "pmax")]
-    for name, value in (*chosen.items(), *direct):
-        if value is not None and name in _CONTROL:
-            control[name] = _CONTROL[name][1](value, name)
+        keywords.reject_unknown(chosen, [*CONTROL, *_TRACING], "control")
+    direct: Mapping[str, Any] = given
+    for name, value in (*chosen.items(), *((name, direct[name]) for name in in_scope("limit"))):
+        if value is not None and name in CONTROL and (check := CONTROL[name].check):
+            control[name] = check(value, name)
+    if chosen and any(control[name] != _DEFAULT_CONTROL[name] for name in ("epsnr", "mxitnr")):
+        version.require(versions.REWEIGHTING_CONTROL)
     if control["dfmax"] is None:
         control["dfmax"] = width + 1
     if control["pmax"] is None:

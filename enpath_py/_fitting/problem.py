@@ -17,9 +17,7 @@ from .._support.types import Ints
 from .likelihoods import read_family
 from .likelihoods.base import Likelihood, Response, Training
 from .options import Options, call_exclude, read_options, with_excluded
-
-# The arguments with an entry for each row. A fit does not keep them.
-ROW_ARGUMENTS = ("weights", "offset", "strata")
+from .arguments import Arguments
 
 
 @dataclass(slots=True)
@@ -28,11 +26,11 @@ class Problem:
     likelihood: Likelihood
     response: Response
     options: Options
-    given: Mapping[str, Any]  # every keyword of `glmnet`, as the user passed it
+    given: Arguments
     given_y: Any
 
     @classmethod
-    def read(cls, x: Any, y: Any, given: Mapping[str, Any]) -> "Problem":
+    def read(cls, x: Any, y: Any, given: Arguments) -> "Problem":
         likelihood = read_family(given)
         matrix = read_training_matrix(x)
         options = read_options(given, matrix)
@@ -46,7 +44,16 @@ class Problem:
     def is_small(self) -> bool:
         """Whether a path takes about as long as the Python around it, so threads would not pay."""
         entries = self.x.values.size * len(self.response.y)
-        return bool(entries < (30_000 if self.likelihood.name.endswith("gaussian") else 2_000))
+        return bool(entries < (30_000 if self.likelihood.is_least_squares else 2_000))
+
+    @property
+    def data_shape(self) -> tuple[int, int]:
+        """Of the user's x, which this problem's rows may only stand for."""
+        return self.x.shape
+
+    def for_the_data(self, path: Path) -> Path:
+        """A path on this problem's rows, as the path on the user's."""
+        return path
 
     def open_design(self, work: Work) -> Design:
         return Design.open(
@@ -70,8 +77,9 @@ class Problem:
         problem.penalty_factor, problem.excluded = factor, excluded
         problem.lower, problem.upper = options.lower, options.upper
         path = fit_path(design, problem, self._settings(design.row_count) | overrides, work)
-        likelihood.finish(path)
-        return path
+        if path.unsolved_first is not None and likelihood.version.keeps_faults:
+            path = replace(path, lambda_=path.lambda_in_r, unsolved_first=None)
+        return likelihood.finish(path, self.response, options, training)
 
     def _settings(self, row_count: int) -> dict[str, Any]:
         options, likelihood = self.options, self.likelihood

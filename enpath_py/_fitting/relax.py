@@ -18,20 +18,10 @@ from .problem import Problem
 _LEAST_GAMMA = 1e-5  # R's, so published "fully relaxed" numbers keep this much of the lasso
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Refits:
     path: Path  # over the same columns as the penalised path
     points: Ints  # the points of the penalised path that have a refit
-
-
-class Relaxation(NamedTuple):
-    maxp: int | None
-    along_path: bool
-
-    @classmethod
-    def read(cls, maxp: Any, path: Any) -> "Relaxation":
-        maxp = None if maxp is None else scalars.count(maxp, "maxp", low=0)
-        return cls(maxp, scalars.flag(path, "path"))
 
 
 def read_gamma(gamma: Any) -> Floats:
@@ -53,10 +43,10 @@ def fit_unpenalised(
     return problem.fit(design, work, keep_unfinished=keep, sharing_fits=sharing_fits)
 
 
-def refit(problem: Problem, design: Design, path: Path, how: Relaxation, work: Work) -> Refits:
+def refit(problem: Problem, design: Design, path: Path, work: Work) -> Refits:
     models = path.models
     selected = (models.coefficients != 0).any(axis=0)
-    maxp = design.row_count - 3 if how.maxp is None else how.maxp
+    maxp = design.row_count - 3 if problem.given["maxp"] is None else problem.given["maxp"]
     points = np.flatnonzero(path.df <= maxp)
     if len(points) == 0:
         raise ValueError(f"nothing can be relaxed: every model has more than maxp={maxp} variables")
@@ -69,7 +59,7 @@ def refit(problem: Problem, design: Design, path: Path, how: Relaxation, work: W
         excluded: Bools = np.ones(problem.x.shape[1], dtype=bool)
         excluded[models.columns[selected[points[members[0]]]]] = False
         narrowed = replace(problem, options=replace(problem.options, excluded=excluded))
-        approach = path.lambda_ if how.along_path else ()
+        approach = path.lambda_ if problem.given["path"] else ()
         try:
             return fit_unpenalised(narrowed, design, share, approach, len(places))
         except EmptyModelError:
@@ -83,13 +73,14 @@ def refit(problem: Problem, design: Design, path: Path, how: Relaxation, work: W
         models=models.take(points),
         dev_ratio=path.dev_ratio[points],
         df=path.df[points],
-        notes=(),
+        unsolved_first=None,
     )
+    notes: tuple[str, ...] = ()
     sets = list(places.values())
     for members, fitted in zip(sets, work.map(fit_set, sets, small=problem.is_small), strict=True):
         if fitted is None:
             result.models.coefficients[:, members] = result.dev_ratio[members] = 0
-            result.notes = ("an unpenalised refit did not converge, so its coefficients are 0",)
+            notes = ("an unpenalised refit did not converge, so its coefficients are 0",)
             continue
         coefficients = np.zeros((len(models.intercepts), 1, len(models.columns)))
         at = np.searchsorted(models.columns, fitted.models.columns)
@@ -98,8 +89,8 @@ def refit(problem: Problem, design: Design, path: Path, how: Relaxation, work: W
         result.models.intercepts[:, members] = fitted.models.intercepts[:, -1:]
         result.dev_ratio[members] = fitted.dev_ratio[-1]
         if fitted.notes:
-            result.notes = ("an unpenalised refit did not converge, and its last iterate is used",)
-    return Refits(result, points)
+            notes = ("an unpenalised refit did not converge, and its last iterate is used",)
+    return Refits(replace(result, notes=notes), points)
 
 
 def blend(path: Path, refits: Refits | None, gamma: float) -> Models:
@@ -112,11 +103,5 @@ def blend(path: Path, refits: Refits | None, gamma: float) -> Models:
 
 
 def fit_and_relax(problem: Problem, design: Design, work: Work) -> tuple[Path, Refits | None]:
-    given = problem.given
-    how = (
-        Relaxation.read(given["maxp"], given["path"])
-        if scalars.flag(given["relax"], "relax")
-        else None
-    )
     path = problem.fit(design, work)
-    return path, None if how is None else refit(problem, design, path, how, work)
+    return path, refit(problem, design, path, work) if problem.given["relax"] else None

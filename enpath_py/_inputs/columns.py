@@ -7,13 +7,9 @@ import numpy as np
 
 from .._support.types import Floats, Ints
 from .arrays import as_pandas, is_pandas, not_finite, to_floats
-from .matrix import Matrix
+from .matrix import Matrix, default_names
 
 _LOGICAL = (bool, np.bool_)
-
-
-def default_names(width: int) -> list[str]:
-    return [f"V{number}" for number in range(1, width + 1)]
 
 
 def positions(value: Any, x: Matrix, name: str) -> Ints:

@@ -83,6 +83,10 @@ def read_matrix(x: Any, name: str = "x") -> Matrix:
     return Matrix(values, names, index)
 
 
+def default_names(width: int) -> list[str]:
+    return [f"V{number}" for number in range(1, width + 1)]
+
+
 def read_training_matrix(x: Any, name: str = "x") -> Matrix:
     matrix = x if isinstance(x, Matrix) else read_matrix(x, name)
     if matrix.shape[0] < 2 or matrix.shape[1] < 1:

@@ -1,6 +1,5 @@
 """Single numbers, flags and choices."""
 
-import difflib
 import math
 import numbers
 import sys
@@ -8,22 +7,6 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
-
-# Names for the same thing in glmnet, enpath, predict and other libraries, the likeliest first.
-_SYNONYMS = (
-    ("family", "fam"),
-    ("alpha", "l1_ratio"),
-    ("lambda", "s", "lam", "lambdas"),
-    ("nlambda", "nlam", "n_lambda"),
-    ("lambda_min_ratio", "lmr"),
-    ("thresh", "tol"),
-    ("maxit", "max_iter"),
-    ("nfolds", "fold", "nfold", "cv", "n_splits"),
-    ("foldid", "fold"),
-    ("weights", "sample_weight"),
-    ("newx", "newdata"),
-    ("seed", "random_state"),
-)
 
 
 def real(value: Any, name: str) -> Any:
@@ -67,41 +50,24 @@ def flag(value: Any, name: str) -> bool:
     raise TypeError(f"{name} must be True or False, not {value!r:.60}")
 
 
-def _plain(word: str) -> str:
+def plain(word: str) -> str:
     return word.lower().replace(".", "_").strip("_")
 
 
 def choice(value: Any, name: str, options: Collection[str]) -> str:
     """One of `options`, in any case, with . or _, or cut short as R allows."""
     if not isinstance(value, str):
-        raise TypeError(f"{name} must be one of {_listed(options)}, not {value!r:.60}")
+        raise TypeError(f"{name} must be one of {listed(options)}, not {value!r:.60}")
     if value in options:
         return value
-    plain = _plain(value)
-    matches = [option for option in options if _plain(option) == plain] or [
-        option for option in options if plain and _plain(option).startswith(plain)
+    word = plain(value)
+    matches = [option for option in options if plain(option) == word] or [
+        option for option in options if word and plain(option).startswith(word)
     ]
     if len(matches) != 1:
-        raise ValueError(f"{name} must be one of {_listed(options)}, not {value!r:.60}")
+        raise ValueError(f"{name} must be one of {listed(options)}, not {value!r:.60}")
     return matches[0]
 
 
-def _listed(options: Iterable[str]) -> str:
+def listed(options: Iterable[str]) -> str:
     return ", ".join(map(repr, options))
-
-
-def reject_unknown(given: Iterable[str], known: Collection[str], where: str) -> None:
-    """R ignores a misspelt argument. Here it is an error that suggests the right name."""
-    for name in given:
-        if name in known:
-            continue
-        by_plain = {_plain(option): option for option in known}
-        plain = _plain(str(name))
-        synonyms = [word for words in _SYNONYMS if plain in words for word in words]
-        close = (
-            [word for word in (plain, *synonyms) if word in by_plain]
-            or difflib.get_close_matches(plain, by_plain, n=1, cutoff=0.75)
-            or [option for option in by_plain if option.startswith(plain)]
-        )
-        hint = f"did you mean {by_plain[close[0]]!r}?" if close else f"it takes {_listed(known)}"
-        raise TypeError(f"{where} has no argument {name!r}; {hint}")

@@ -13,8 +13,8 @@ from .._support import scalars
 from .._support.threads import Work
 from .._support.types import Bools, Floats, Ints
 from .._support.warnings import warn
-from ..cv_fit import CvFit
-from ..fit import GlmnetFit, warn_of
+from ..cv_fit import Choice, CvFit, read_rule
+from ..fit import GlmnetFit, parts_of, warn_of
 from .optimality import Conditions
 
 if TYPE_CHECKING:
@@ -87,21 +87,20 @@ def audit(
     """
     if isinstance(fit, CvFit):
         if isinstance(s, str):
-            rule = scalars.choice(s, "s", ("lambda.min", "lambda.1se"))
-            s = getattr(fit.relaxed or fit, rule.replace(".", "_"))
+            s = Choice.of(fit, read_rule(s)).lambda_
         fit = fit.glmnet_fit
     if not isinstance(fit, GlmnetFit):
         raise TypeError(f"fit must come from glmnet or cv_glmnet, not {fit!r:.60}")
     if isinstance(s, str):
         raise ValueError(f"s={s!r} is for a cv_glmnet result; a path takes numbers")
     at = fit.lambda_ if s is None else penalties(s, "s")
-    models = fit._path.models if s is None else interpolate(fit.lambda_, fit._path.models, at)
+    origin, models = parts_of(fit).origin, parts_of(fit).models(None if s is None else at)
     rows = {"weights": weights, "offset": offset, "strata": strata}
     for name, value in rows.items():
-        if value is not None and name not in fit._origin.row_arguments:
+        if value is not None and name not in origin.row_arguments:
             raise ValueError(f"{name} was given, but the fit had none")
     # An old version's digits are no optimum, so Cox is refitted with centred columns.
-    problem = fit._problem(
+    problem = origin.problem(
         "audit",
         x,
         y,
@@ -116,7 +115,7 @@ def audit(
         work.progress.expect(problem.options.nlambda, "lambda")
         tight = _fit_tightly(problem, fit.nulldev, work)
     warn_of(tight, "in the audit's tight fit, ")
-    is_comparable = fit._origin.arguments["reference"] is None
+    is_comparable = origin.arguments["reference"] is None
     if is_comparable and not math.isclose(tight.nulldev, fit.nulldev, rel_tol=1e-6):
         warn(
             f"this does not look like the data that was fitted: its null deviance is "

@@ -31,9 +31,6 @@ class Conditions:
         self._has_intercept = options.intercept and likelihood.has_intercept
         self._is_glm = not isinstance(likelihood.family, str)
         self._is_grouped = not likelihood.selects_by_channel
-        self._cox = None
-        if likelihood.name == "cox":
-            self._cox = likelihood.core_problem(response, options, training)
 
         self._means, spreads = _column_moments(x, self._weights)
         excluded = np.zeros(x.shape[1], bool) if options.excluded is None else options.excluded
@@ -43,14 +40,8 @@ class Conditions:
         self._factor = np.where(~self._eligible if self._is_glm else excluded, 1, factor)
         self._factor /= self._factor.mean()
 
-        self._y_units, self._ridge_unit = np.ones((len(response.y), 1, 1)), 1.0
-        if likelihood.name in ("gaussian", "mgaussian") and not self._is_glm:
-            y = response.y if response.offset is None else response.y - response.offset
-            means, spreads = _column_moments(y.T, self._weights)
-            if likelihood.name == "gaussian":
-                self._ridge_unit = np.hypot(spreads[0], 0 if options.intercept else means[0])
-            elif options.standardize_response:
-                self._y_units = spreads[:, None, None]
+        units = likelihood.penalty_units(response, options, self._weights)
+        self._y_units, self._ridge_unit = units.y[:, None, None], units.ridge
 
     def working(self, coefficients: Floats, columns: Any = slice(None)) -> Floats:
         """Coefficients of those columns, in the units in which they are penalised."""
@@ -97,19 +88,8 @@ class Conditions:
         response, likelihood = self._problem.response, self._problem.likelihood
         if response.offset is not None:
             link += response.offset.T[:, :, None]
-        if (cox := self._cox) is not None:
-            assert cox.risk_sets is not None
-            assert cox.response is not None
-            score = _cox_score(cox.risk_sets, cox.response.ravel(), self._weights, link[:, 0])
-            return score[:, None]
-        weights = self._weights[:, None, None]
         with np.errstate(all="ignore"):
-            mean = likelihood.mean(link)
-            score = weights * (response.y.T[:, :, None] - mean)
-            if self._is_glm:
-                family = likelihood.family
-                ratio = family.mu_eta(link.ravel()) / family.variance(mean.ravel())
-                score *= np.broadcast_to(ratio, link.size).reshape(link.shape)
+            score = likelihood.score(response, self._weights, link)
         score[self._weights == 0] = 0
         return score
 
@@ -132,34 +112,3 @@ def _column_moments(x: Any, weights: Floats) -> tuple[Floats, Floats]:
     return means, np.sqrt(squares + of_zeros * means**2)
 
 
-def _cox_score(sets: RiskSets, status: Floats, weights: Floats, eta: Floats) -> Floats:
-    """Rows by models. Each stratum has an empty slot, and then a slot for each event time."""
-    starts = sets.first_time + np.arange(len(sets.first_time))
-    enter, leave, slots = sets.enter + sets.stratum, sets.leave + sets.stratum, int(starts[-1])
-    eta = np.where(((weights > 0) & (enter < leave))[:, None], eta, -np.inf)
-    highest = np.full((len(starts), eta.shape[1]), np.finfo(float).min)
-    np.maximum.at(highest, sets.stratum, eta)
-    risk = weights[:, None] * np.exp(eta - highest[sets.stratum])
-    at_risk = _sum_by(leave, risk, slots) - _sum_by(enter, risk, slots)
-    for first, end in pairwise(starts):
-        at_risk[first:end] = at_risk[first:end][::-1].cumsum(axis=0)[::-1]
-
-    events = np.flatnonzero(weights * status)
-    events = events[np.argsort(leave[events])]
-    time = leave[events]
-    ties = np.bincount(time)[time]
-    # Efron's rule takes a growing share of the tied events out of the risk set.
-    gone = ((np.arange(len(time)) - np.searchsorted(time, time)) / ties)[:, None]
-    gone *= sets.method == "efron"
-    remaining = at_risk[time] - gone * _sum_by(time, risk[events], slots)[time]
-    steps = (np.bincount(time, weights[events])[time] / ties)[:, None] / remaining
-    hazard = _sum_by(time, steps, slots)
-    for first, end in pairwise(starts):
-        hazard[first:end] = hazard[first:end].cumsum(axis=0)
-    score = risk * (hazard[enter] - hazard[leave])
-    score[events] += weights[events, None] + risk[events] * _sum_by(time, gone * steps, slots)[time]
-    return score
-
-
-def _sum_by(slot: Ints, values: Floats, slots: int) -> Floats:
-    return np.column_stack([np.bincount(slot, column, slots) for column in values.T])

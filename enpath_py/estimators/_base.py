@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._api.paths import DEFAULTS
+from .._fitting.arguments import Arguments, read_arguments, read_fold_arguments
+from ..fit import parts_of
 from .._fitting.cv.run import Plan
 from .._fitting.problem import Problem
 from .._fitting.relax import read_gamma
@@ -16,7 +17,7 @@ from .._inputs.matrix import Matrix
 from .._inputs.rows import Rows
 from .._support import scalars
 from .._support.types import Floats, Ints
-from ..cv_fit import CvFit
+from ..cv_fit import Choice, CvFit, read_rule
 from ._fitting import fit_splits, fit_whole, named_matrix
 from ._splits import Splits, read_splits
 
@@ -54,33 +55,30 @@ class GlmnetEstimator(BaseEstimator):  # type: ignore[misc]
         self, x: Any, y: Any, groups: Any, classes: Ints | None, **arguments: Any
     ) -> tuple[Floats, Floats]:
         """Returns the intercepts and coefficients, with a row for each class or response."""
-        own = self.get_params(deep=False)
-        given = {name: own.get(name, default) for name, default in DEFAULTS.items()}
-        given |= {"intercept": scalars.flag(self.fit_intercept, "fit_intercept"), **arguments}
         lambdas = None if self.lambdas is None else penalties(self.lambdas, "lambdas")
-        given |= {"lambda_": lambdas, "progress": False}
+        intercept = scalars.flag(self.fit_intercept, "fit_intercept")
+        renamed = {"intercept": intercept, "lambda_": lambdas, "progress": False}
+        given = read_arguments(self.get_params(deep=False) | renamed | arguments)
         matrix = named_matrix(x, getattr(self, "feature_names_in_", None))
         self.cv_fit_: CvFit | None = None
         if isinstance(self.penalty, str):
-            rule = scalars.choice(self.penalty, "penalty", ("lambda.1se", "lambda.min"))[-3:]
+            rule = read_rule(self.penalty, "penalty")
             problem = Problem.read(matrix, y, given)
             splits = read_splits(self.cv, x, np.asarray(y), groups, classes, self.random_state)
             self._cross_validate(problem, splits, rule)
         else:
             self._fit_at_penalty(matrix, y, given)
-        models = self.glmnet_fit_._models(np.array([self.lambda_]), False, self.gamma_, {})
+        models = parts_of(self.glmnet_fit_).models(np.array([self.lambda_]), self.gamma_)
         return models.intercepts[:, 0], models.over_all(x.shape[1])[:, 0]
 
     def _cross_validate(self, problem: Problem, splits: Splits, rule: str) -> None:
-        plan = Plan.read(
-            problem, splits.folds, self.type_measure, "lambda", True, False, self.gamma
-        )
-        cv = self.cv_fit_ = fit_splits(problem, splits, plan)
-        self.glmnet_fit_ = cv.glmnet_fit
-        self.lambda_: float = getattr(cv.relaxed or cv, f"lambda_{rule}")
-        self.gamma_: float = 1.0 if cv.relaxed is None else getattr(cv.relaxed, f"gamma_{rule}")
+        own = read_fold_arguments({"type_measure": self.type_measure, "gamma": self.gamma})
+        cv = self.cv_fit_ = fit_splits(problem, splits, Plan.read(problem, splits.folds, own))
+        self.glmnet_fit_, choice = cv.glmnet_fit, Choice.of(cv, rule)
+        self.lambda_: float = choice.lambda_
+        self.gamma_: float = choice.gamma
 
-    def _fit_at_penalty(self, matrix: Matrix, y: Any, given: dict[str, Any]) -> None:
+    def _fit_at_penalty(self, matrix: Matrix, y: Any, given: Arguments) -> None:
         self.lambda_ = scalars.number(self.penalty, "penalty")
         gammas = read_gamma(self.gamma) if scalars.flag(self.relax, "relax") else np.ones(1)
         if len(gammas) != 1:
@@ -100,4 +98,4 @@ class GlmnetEstimator(BaseEstimator):  # type: ignore[misc]
         return x @ np.atleast_2d(self.coef_).T + self.intercept_
 
     def _mean(self, link: Floats) -> Floats:
-        return self.glmnet_fit_._origin.likelihood.mean(link[:, :, None])[:, :, 0]
+        return parts_of(self.glmnet_fit_).origin.likelihood.mean(link[:, :, None])[:, :, 0]

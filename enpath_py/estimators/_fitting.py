@@ -6,14 +6,14 @@ import numpy as np
 
 from .._api.cross_validation import cross_validate, gather
 from .._api.paths import finish_fit
-from .._fitting.cv.run import FoldResult, Plan, run_fold
+from .._fitting.cv.run import FoldResult, Plan, Setting, run_fold
 from .._fitting.problem import Problem
 from .._fitting.relax import fit_and_relax
 from .._inputs.matrix import Matrix, read_matrix
 from .._support.threads import Work
 from .._support.types import Ints
 from ..cv_fit import CvFit
-from ..fit import GlmnetFit
+from ..fit import GlmnetFit, parts_of
 from ._splits import Splits
 
 
@@ -33,6 +33,7 @@ def fit_splits(problem: Problem, splits: Splits, plan: Plan) -> CvFit:
         return cross_validate(problem, folds, plan)
     # Some rows are on neither side, as in a time series, so each split is a problem of its own.
     fit, measure = fit_whole(problem), problem.likelihood.measures()[plan.measure]
+    setting = Setting.of(problem.options.alpha, parts_of(fit).path)
 
     def run(fold: tuple[Any, Ints], share: Work) -> FoldResult:
         label, test = fold
@@ -41,7 +42,7 @@ def fit_splits(problem: Problem, splits: Splits, plan: Plan) -> CvFit:
             part = _on_rows(problem, np.concatenate([train, test]))
             held_out = np.arange(len(train), len(train) + len(test), dtype=np.int32)
             design = part.open_design(share).without(held_out, share)
-            return run_fold(part, design, fit.lambda_, plan, measure, share)
+            return run_fold(part, design, setting, plan, measure, share)
         except ValueError as error:
             raise ValueError(f"in split {label}, {error}") from error
 
@@ -52,6 +53,6 @@ def fit_splits(problem: Problem, splits: Splits, plan: Plan) -> CvFit:
 
 def _on_rows(problem: Problem, rows: Ints) -> Problem:
     weights = problem.given["weights"]
-    given = {**problem.given, "weights": None if weights is None else weights[rows]}
+    given = problem.given | {"weights": None if weights is None else weights[rows]}
     x = named_matrix(problem.x.values[rows], problem.x.names)
     return Problem.read(x, problem.given_y[rows], given)

@@ -7,7 +7,7 @@ import numpy as np
 from .._fitting.relax import _LEAST_GAMMA
 from .._support import scalars
 from .._support.types import Floats, Ints
-from ..fit import GlmnetFit
+from ..fit import GlmnetFit, parts_of
 from . import _canvas
 
 if TYPE_CHECKING:
@@ -74,15 +74,16 @@ def plot_path(
             "a cv_glmnet result holds one as .glmnet_fit"
         )
     label = scalars.flag(label, "label")
-    models = fit._models(None, False, gamma, {})
+    origin, _, refits = parts = parts_of(fit)
+    models = parts.models(gamma=gamma)
     x, xlabel = _x_axis(fit, models.coefficients, xvar, sign_lambda, gamma)
     shown = np.isfinite(x)
-    if fit._refits is not None and gamma < 1:
-        shown &= np.isin(np.arange(len(x)), fit._refits.points)
+    if refits is not None and gamma < 1:
+        shown &= np.isin(np.arange(len(x)), refits.points)
     if not shown.any():
         raise ValueError("a penalty of 0 has no logarithm; plot against xvar='norm' or 'dev'")
     contents = _contents(fit, models.coefficients, type_coef)
-    names = fit._origin.names
+    names = origin.names
     axes = _canvas.panels(ax, len(contents))
     for each, (ylabel, values, df) in zip(axes, contents, strict=True):
         entered = np.flatnonzero(values[shown].any(axis=0))
@@ -107,15 +108,15 @@ def _x_axis(
     if kind == "norm":
         return np.abs(coefficients).sum(axis=(0, 2)), "L1 Norm"
     explained = fit.dev_ratio.copy()
-    if fit._refits is not None:
-        refitted, share = fit._refits.points, max(gamma, _LEAST_GAMMA)
-        explained[refitted] += (1 - share) * (fit._refits.path.dev_ratio - explained[refitted])
+    if (refits := parts_of(fit).refits) is not None:
+        refitted, share = refits.points, max(gamma, _LEAST_GAMMA)
+        explained[refitted] += (1 - share) * (refits.path.dev_ratio - explained[refitted])
     return explained, "Fraction Deviance Explained"
 
 
 def _contents(fit: GlmnetFit, coefficients: Floats, type_coef: str) -> list[_Panel]:
     kind = scalars.choice(type_coef, "type_coef", ("coef", "2norm"))
-    if not fit._origin.likelihood.has_channels:
+    if not parts_of(fit).origin.likelihood.has_channels:
         return [_Panel("Coefficients", coefficients[0], fit.df)]
     if kind == "2norm":
         norms = np.linalg.norm(coefficients, axis=0)

@@ -391,3 +391,15 @@ if sys.platform != "win32":
 def shared_stream() -> Stream:
     """The one stream behind the functions of `ep.r` and the default cross-validation folds."""
     return _shared
+
+
+def stream_for(seed: float | None, sample_kind: SampleKind | None = None) -> Stream:
+    """For a function's `seed=`: `set.seed(seed)` on a stream of its own, or else the shared one."""
+    if seed is not None:
+        return Stream(seed, _shared.sample_kind if sample_kind is None else sample_kind)
+    if sample_kind not in (None, _shared.sample_kind):
+        raise ValueError(
+            f"sample_kind={sample_kind!r} goes with seed=; to change the sampler of the shared "
+            "stream, pass it to ep.r.set_seed"
+        )
+    return _shared

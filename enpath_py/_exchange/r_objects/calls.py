@@ -5,38 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from ..._api.paths import DEFAULTS
-from ...fit import Origin
-from ..restore import COLUMN_ARGUMENTS, known_and_lost, options_for, positions
+from ..._fitting.arguments import GLMNET, R_CV_GLMNET, in_scope
+from ..._fitting.origin import Origin
+from ..._support.keywords import dotted, matches_in_r
+from ..restore import known_and_lost, options_for, positions
 from .tree import Node, call_node, node, symbol
 
 # Our own attribute on an object, for values that are too long for its printed call.
 VALUES = "enpath.arguments"
 
-_LIMITS = ("thresh", "maxit", "dfmax", "pmax")
-_SCALARS = (
-    *("alpha", "nlambda", "lambda_min_ratio", "standardize", "intercept", "type_gaussian"),
-    *("type_logistic", "type_multinomial", "standardize_response", "cox_ties"),
+_LIMITS, _COLUMNS = in_scope("limit"), in_scope("columns")
+_SCALARS = tuple(
+    name for name in in_scope("model", "sequence") if GLMNET[name].r_name and name != "lambda_"
 )
-_RECOVERED = (*_SCALARS, *_LIMITS, *COLUMN_ARGUMENTS, "control", "lambda_", "weights")
+_RECOVERED = (*_SCALARS, *_LIMITS, *_COLUMNS, "control", "lambda_", "weights")
 # The fitted object shows all that a refit needs of these.
-_EVIDENT = ("nlambda", "lambda_min_ratio", "lambda_", "type_multinomial")
+_EVIDENT = (*in_scope("sequence"), "type_multinomial")
 _LONGEST_LITERAL = 10**7
-
-
-def _r_name(name: str) -> str:
-    return name.rstrip("_").replace("_", ".")
-
-
-_BY_R_NAME = {_r_name(name): name for name in _RECOVERED}
 
 
 def _our_name(written: str) -> str | None:
     """R accepts any unambiguous start of a name, and `cv.glmnet` records it as written."""
-    if written in _BY_R_NAME or written in ("x", "y"):
-        return _BY_R_NAME.get(written)
-    matches = [name for r_name, name in _BY_R_NAME.items() if r_name.startswith(written)]
-    return matches[0] if len(matches) == 1 else None
+    matches = matches_in_r(written, R_CV_GLMNET) if written else []
+    return matches[0] if len(matches) == 1 and matches[0] in _RECOVERED else None
 
 
 def _length(count: Any) -> int:
@@ -87,14 +78,14 @@ def _literal(item: Node) -> Any:
 def _argument(name: str, item: Node, width: int) -> Any:
     value = _literal(item)
     if value is None:
-        return DEFAULTS[name]
+        return GLMNET[name].default
     if name == "exclude":
         chosen = np.zeros(width, dtype=bool)
         chosen[positions(np.unique(value - 1.0), name, width)] = True
         value = chosen
     elif name in (*_SCALARS, *_LIMITS):
         value = value.item()
-        if isinstance(DEFAULTS[name], bool) and value in (0, 1):
+        if isinstance(GLMNET[name].default, bool) and value in (0, 1):
             value = bool(value)
     options_for({name: value}, width)
     return value
@@ -104,7 +95,7 @@ def read_call(fit: Node, lambda_: Any, width: int) -> tuple[dict[str, Any], list
     """The arguments that the call spells out, and the names of those that it does not."""
     call = fit["call"]
     if call.kind != "call":
-        unused = (*_EVIDENT, *COLUMN_ARGUMENTS, "weights")
+        unused = (*_EVIDENT, *_COLUMNS, "weights")
         return {}, [name for name in _RECOVERED if name not in unused]
     arguments, lost = {}, []
     for written, item in {**dict(call.items()[1:]), **dict(fit.attribute(VALUES).items())}.items():
@@ -137,14 +128,14 @@ def write_call(origin: Origin, family: Any) -> tuple[dict[str, Any], Mapping[str
     for name in _SCALARS:
         value = known[name]
         # R warns that its default for ties will change, unless they are named.
-        if value != DEFAULTS[name] or (name == "cox_ties" and family == "cox" and name not in lost):
-            arguments[_r_name(name)] = value if isinstance(value, (str, int)) else float(value)
+        if value != GLMNET[name].default or (name == "cox_ties" and family == "cox" and name not in lost):
+            arguments[dotted(name)] = value if isinstance(value, (str, int)) else float(value)
     usual = options_for({}, origin.shape[1]).control
     control = {name: value for name, value in known["control"].items() if value != usual[name]}
     arguments |= {name: control.pop(name) for name in _LIMITS if name in control}
     if control:
         arguments["control"] = control
-    values = {name: known[name] for name in COLUMN_ARGUMENTS if known[name] is not None}
+    values = {name: known[name] for name in _COLUMNS if known[name] is not None}
     for name in ("lower_limits", "upper_limits"):
         if name in values and np.isinf(values[name]).all():
             del values[name]
@@ -152,7 +143,7 @@ def write_call(origin: Origin, family: Any) -> tuple[dict[str, Any], Mapping[str
         values["exclude"] = np.flatnonzero(values["exclude"]) + 1
     by_name = [*values, *lost, *origin.row_arguments]
     by_name += [] if known["lambda_"] is None else ["lambda_"]
-    arguments |= {_r_name(name): symbol(_r_name(name)) for name in by_name if name != "strata"}
+    arguments |= {dotted(name): symbol(dotted(name)) for name in by_name if name != "strata"}
     if known["reference"] is not None:
         values["reference"] = known["reference"]
-    return arguments, {_r_name(name): value for name, value in values.items()}
+    return arguments, {dotted(name): value for name, value in values.items()}

@@ -5,28 +5,21 @@ from typing import Any
 from ...families import StandardFamily, from_r_names
 from ...families.absent import AbsentFamily
 from .tree import Node, call_node, symbol
+from ..._fitting.likelihoods import BUILT_IN
+from ..._fitting.likelihoods.glm import Glm
 
-CLASS_OF_FAMILY = {
-    "gaussian": "elnet",
-    "binomial": "lognet",
-    "poisson": "fishnet",
-    "multinomial": "multnet",
-    "mgaussian": "mrelnet",
-    "cox": "coxnet",
-}
-CLASS_WITH_OBJECT = "glmnetfit"
 # R rounds theta and a link's power in their names. Its functions hold them whole, by these names.
 CLOSED_OVER = (".Theta", "lambda")
 
 
 def read_family(fit: Node, stated: Any) -> Any:
     """`stated` is the user's, and stands in only for a family object."""
-    for family, name in CLASS_OF_FAMILY.items():
-        if name in fit.classes:
+    for family, likelihood in BUILT_IN.items():
+        if likelihood.r_class in fit.classes:
             if stated not in (None, family):
                 raise ValueError(f"its family is {family!r}")
             return family
-    if CLASS_WITH_OBJECT not in fit.classes:
+    if Glm.r_class not in fit.classes:
         raise ValueError(f"its classes, {fit.classes}, name no family")
     if isinstance(stated, str):
         raise ValueError("its family is an object, and not a name")

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from ..._api.paths import with_defaults
+from ..._fitting.arguments import in_scope, reject_unknown
+from ..._fitting.origin import Origin
 from ..._core.path import Models, Path
 from ..._fitting.cv.scoring import choose
 from ..._fitting.likelihoods.glm import is_binomial
-from ..._fitting.problem import ROW_ARGUMENTS
 from ..._fitting.relax import Refits
-from ..._inputs.columns import default_names
+from ..._inputs.matrix import default_names
 from ..._support.types import Ints
 from ...cv_fit import CvCurve, CvFit, RelaxedCv
-from ...fit import GlmnetFit, Origin
+from ...fit import GlmnetFit, parts_of
 from .. import restore
 from .calls import read_call
 from .families import read_family
@@ -35,7 +35,7 @@ def describe(item: Node) -> str:
 
 def read_result(item: Node, stated: Mapping[str, Any], where: str) -> GlmnetFit | CvFit:
     """`stated` are arguments of the fit that the user supplies."""
-    with_defaults(stated, "reading an R fit")
+    reject_unknown(stated, "reading an R fit")
     try:
         is_cv = "cv.glmnet" in item.classes
         fitted = item["glmnet.fit"] if is_cv else item
@@ -100,12 +100,14 @@ def _origin(fit: Node, width: int, stated: Mapping[str, Any]) -> Origin:
     arguments["relax"] = "relaxed" in fit.classes
     if fit["grouped"].scalar():
         arguments["type_multinomial"] = "grouped"
-    arguments |= {name: value for name, value in stated.items() if name not in ROW_ARGUMENTS}
+    arguments |= {name: value for name, value in stated.items() if name not in in_scope("rows")}
+    if len(fit["lambda"].value) == 1:  # R cannot tell one number from a list of one
+        arguments["lambda_"] = fit["lambda"].scalar()
     arguments["family"] = family = read_family(fit, stated.get("family"))
     lost = [name for name in lost if name not in stated]
     lost += [name for name in ("weights", "strata") if stated.get(name) is not None]
     lost += ["offset"] if fit["offset"].scalar() else []
-    given_again = (*ROW_ARGUMENTS, *restore.COLUMN_ARGUMENTS)
+    given_again = in_scope("rows", "columns")
     dimnames = _betas(fit)[0].attribute("Dimnames").value
     names = dimnames[0].tolist() if dimnames else []
     return restore.restored_origin(
@@ -179,7 +181,7 @@ def _relaxed_cv(item: Node, larger_is_better: bool) -> RelaxedCv:
 
 def _cv(item: Node, fit: GlmnetFit) -> CvFit:
     [measure] = item["name"].names
-    larger_is_better = fit._origin.likelihood.measures()[measure].larger_is_better
+    larger_is_better = parts_of(fit).origin.likelihood.measures()[measure].larger_is_better
     chosen = (_place(item["lambda"].value, item[name]) for name in ("lambda.min", "lambda.1se"))
     result = CvFit(
         **vars(_curve(item, *chosen)),

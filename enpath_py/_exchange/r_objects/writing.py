@@ -6,9 +6,9 @@ import numpy as np
 
 from ..._fitting.likelihoods.glm import is_binomial
 from ...cv_fit import CvCurve, CvFit, RelaxedCv
-from ...fit import GlmnetFit
+from ...fit import GlmnetFit, parts_of
 from .calls import VALUES, write_call
-from .families import CLASS_OF_FAMILY, CLASS_WITH_OBJECT, family_call
+from .families import family_call
 from .tree import Node, call_node, node
 
 
@@ -53,7 +53,10 @@ def _coefficients(fit: GlmnetFit) -> dict[str, Any]:
 
 
 def _fit(fit: GlmnetFit) -> Node:
-    family = fit.family
+    origin, family = parts_of(fit).origin, fit.family
+    likelihood = origin.likelihood
+    if likelihood.r_class is None:
+        raise ValueError(f"R's glmnet has no family {family!r}; fit it with a family object")
     items = _coefficients(fit) | {
         "df": fit.df,
         "dim": list(fit.dim),
@@ -64,15 +67,15 @@ def _fit(fit: GlmnetFit) -> Node:
         "jerr": fit.jerr,
         "offset": fit.offset,
     }
-    if is_binomial(family) or family == "multinomial":
+    if likelihood.has_classes:
         items["classnames"] = _text(fit.classnames or [])
-    if family == "multinomial":
-        items["grouped"] = not fit._origin.likelihood.selects_by_channel
+    if likelihood.has_classes and likelihood.has_channels:
+        items["grouped"] = not likelihood.selects_by_channel
     if not isinstance(family, str):
         family = family_call(family)
         items["family"] = Node("evaluated", family)
-    arguments, values = write_call(fit._origin, family)
-    classes = [CLASS_OF_FAMILY[family] if isinstance(family, str) else CLASS_WITH_OBJECT, "glmnet"]
+    arguments, values = write_call(origin, family)
+    classes = [likelihood.r_class, "glmnet"]
     relaxed = {}
     if fit.relaxed is not None:
         arguments["relax"], relaxed["relaxed"] = True, _fit(fit.relaxed)

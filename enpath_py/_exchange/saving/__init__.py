@@ -14,29 +14,27 @@ from ...cv_fit import CvFit
 from ...fit import GlmnetFit
 from . import archive, paths, replication, survival, textbook
 from .families import supply_family
+from .migrations import fits_within, migrate
 
 
 class _Kind(NamedTuple):
     type: type
     write: Callable[[Any], dict[str, Any]]
     read: Callable[[dict[str, Any]], Any]
-    fits: Callable[[Any], list[GlmnetFit]] = lambda result: []  # the paths within a result
 
 
 _KINDS = {
-    "glmnet": _Kind(GlmnetFit, paths.write_fit, paths.read_fit, lambda fit: [fit]),
-    "cv_glmnet": _Kind(CvFit, paths.write_cv, paths.read_cv, lambda cv: [cv.glmnet_fit]),
+    "glmnet": _Kind(GlmnetFit, paths.write_fit, paths.read_fit),
+    "cv_glmnet": _Kind(CvFit, paths.write_cv, paths.read_cv),
     "repeat_cv": _Kind(
         RepeatedCv,
         replication.write_repeated,
-        replication.read_repeated,
-        lambda result: [result.glmnet_fit],
+        replication.read_repeated
     ),
     "cv_alpha": _Kind(
         AlphaCv,
         replication.write_alphas,
-        replication.read_alphas,
-        lambda result: [cv.glmnet_fit for cv in result.fits],
+        replication.read_alphas
     ),
     "enpath": _Kind(EnpathResult, paths.write_enpath, paths.read_enpath),
     "elastic_net": _Kind(ElasticNet, textbook.write_elastic_net, textbook.read_elastic_net),
@@ -91,18 +89,21 @@ def load(path: "str | os.PathLike[str]", *, family: Any = None) -> Any:
     ValueError
         If the file is damaged, is of another kind, or is from a later version.
     """
-    kind, result = _read(path)
-    if family is not None:
-        supply_family(kind.fits(result), family)
-    return result
+    kind, saved = _read(path)
+    with _as_damage(path):
+        result = kind.read(saved)
+    if family is None:
+        return result
+    supply_family(list(fits_within(saved)), family)
+    return kind.read(saved)
 
 
 def _read(path: "str | os.PathLike[str]") -> tuple[_Kind, Any]:
     with open(os.fspath(path), "rb") as file, _as_damage(path):
         saved = archive.read(file)
         if saved is not None and saved["version"] <= archive.VERSION and saved["kind"] in _KINDS:
-            kind = _KINDS[saved["kind"]]
-            return kind, kind.read(saved["result"])
+            migrate(saved["result"], saved["version"])
+            return _KINDS[saved["kind"]], saved["result"]
     if saved is None:
         raise ValueError(
             f"{path} is not a file that enpath_py saved, or is damaged; for R's files use read_rds"

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 FORMAT = "enpath_py"
-VERSION = 1
+VERSION = 2
 
 # We store members as they are. A file that was zipped again is read, up to deflate's best ratio.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)

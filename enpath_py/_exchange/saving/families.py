@@ -9,7 +9,7 @@ from ..._support.types import Floats
 from ...families import StandardFamily, from_spec
 from ...families.absent import AbsentFamily
 from ...fit import GlmnetFit
-from ..restore import with_likelihood
+from ..._fitting.likelihoods.glm import read_family_object
 
 
 def write_family(fit: GlmnetFit) -> Any:
@@ -31,7 +31,7 @@ def _probe(family: Any, eta: Floats) -> Floats:
 
 
 def read_family(saved: Any) -> Any:
-    if isinstance(saved, str):
+    if not isinstance(saved, dict):  # a name, or what `supply_family` has put there
         return saved
     if "own" not in saved:
         return from_spec(saved)
@@ -39,16 +39,16 @@ def read_family(saved: Any) -> Any:
     return AbsentFamily(str(saved["own"]), probe)
 
 
-def supply_family(fits: list[GlmnetFit], family: Any) -> None:
-    """Gives newly loaded fits the family that their file lacks."""
-    if not fits or not all(isinstance(fit.family, AbsentFamily) for fit in fits):
+def supply_family(fits: list[dict[str, Any]], family: Any) -> None:
+    """Gives the saved fields of some fits the family that their file lacks."""
+    absent = [read_family(fit["family"]) for fit in fits]
+    if not fits or not all(isinstance(each, AbsentFamily) for each in absent):
         raise ValueError("family= is only for a fit that was made with a family of your own")
-    likelihood = read_family_object(family)
-    for fit in fits:
-        then = fit.family.probe
-        now = None if then is None else _probe(likelihood.family, then[0])
-        if now is not None and not np.allclose(now, then, rtol=1e-9, atol=0, equal_nan=True):
+    family = read_family_object(family).family
+    for fit, fitted in zip(fits, absent, strict=True):
+        now = None if fitted.probe is None else _probe(family, fitted.probe[0])
+        if now is not None and not np.allclose(now, fitted.probe, rtol=1e-9, atol=0, equal_nan=True):
             raise ValueError(
-                f"family is not the {fit.family.name} that was fitted: its link or variance differs"
+                f"family is not the {fitted.name} that was fitted: its link or variance differs"
             )
-        fit._origin = with_likelihood(fit._origin, likelihood)
+        fit["family"] = family

@@ -9,19 +9,16 @@ from ..._core.path import Models, Path
 from ..._fitting.relax import Refits
 from ..._support import scalars
 from ...cv_fit import CvCurve, CvFit
-from ...fit import GlmnetFit, Origin
+from ...fit import GlmnetFit, parts_of
+from ..._fitting.origin import Origin
+from ..._fitting.arguments import in_scope
 from .. import restore
 from . import labels
 from .families import read_family, write_family
 
 Record = dict[str, Any]
 
-_OPTIONS = (
-    *("alpha", "nlambda", "lambda_min_ratio", "lambda_", "standardize", "intercept"),
-    *("exclude", "penalty_factor", "lower_limits", "upper_limits", "control"),
-    *("type_gaussian", "type_logistic", "type_multinomial", "standardize_response"),
-    *("cox_ties", "reference", "relax", "maxp", "path"),
-)
+_OPTIONS = in_scope("model", "sequence", "columns", "relaxation", "control")
 _CURVE = ("lambda_", "cvm", "cvsd", "nzero", "index_min", "index_1se")
 
 
@@ -30,7 +27,7 @@ def fields(result: Any, names: tuple[str, ...]) -> Record:
 
 
 def write_fit(fit: GlmnetFit) -> Record:
-    origin, refits = fit._origin, fit._refits
+    origin, path, refits = parts_of(fit)
     known, lost = restore.known_and_lost(origin)
     return {
         "family": write_family(fit),
@@ -40,8 +37,8 @@ def write_fit(fit: GlmnetFit) -> Record:
         "shape": origin.shape,
         "feature_names": labels.write_names(origin.names),
         "classnames": labels.write_labels(origin.labels),
-        "columns": fit._path.models.columns,
-        "path": _write_path(fit._path),
+        "columns": path.models.columns,
+        "path": _write_path(path),
         "relaxed": refits and {"points": refits.points, "path": _write_path(refits.path)},
     }
 
@@ -62,9 +59,9 @@ def read_fit(saved: Record) -> GlmnetFit:
 
 
 def _read_origin(saved: Record) -> Origin:
-    options = {name: saved["options"][name] for name in _OPTIONS}
+    options = {name: saved["options"].get(name) for name in _OPTIONS}  # None gives the default
     # Each is whole or absent, so a stated width cannot make us allocate.
-    for name in restore.COLUMN_ARGUMENTS:
+    for name in in_scope("columns"):
         if options[name] is not None and np.shape(options[name]) != (saved["shape"][1],):
             raise ValueError(f"{name} does not fit the number of columns")
     return restore.restored_origin(
@@ -126,7 +123,7 @@ def read_scores(saved: Record, fit: GlmnetFit) -> CvFit:
         **vars(read_curve(saved)),
         glmnet_fit=fit,
         type_measure=scalars.choice(
-            saved["type_measure"], "type_measure", fit._origin.likelihood.measures()
+            saved["type_measure"], "type_measure", parts_of(fit).origin.likelihood.measures()
         ),
         name=saved["name"],
         foldid=labels.read_labels(saved["foldid"]),

@@ -14,6 +14,8 @@ class Folds(NamedTuple):
     foldid: np.ndarray[Any, Any]  # each row's label
     labels: list[Any]
     rows: list[Ints]  # of each fold
+    stream: Stream | None = None  # that R's later draws in this cross-validation come from
+    empty: int = 0  # folds beyond the number of rows, which R fits all the same
 
 
 def _grouped(codes: Ints, labels: np.ndarray[Any, Any]) -> Folds:
@@ -37,6 +39,8 @@ def given_folds(foldid: Any, rows: Rows, name: str = "foldid", least: int = 3) -
 def random_folds(nfolds: Any, row_count: int, stream: Stream) -> Folds:
     """R's `sample(rep(seq(nfolds), length = n))`."""
     count = scalars.count(nfolds, "nfolds", low=3)
-    if count > row_count:
-        raise ValueError(f"nfolds is {count}, but x has only {row_count} rows")
-    return _grouped(stream.sample(np.arange(row_count) % count), np.arange(1, count + 1))
+    if row_count < 3:
+        raise ValueError(f"cross-validation needs at least 3 rows, but x has {row_count}")
+    used = min(count, row_count)
+    folds = _grouped(stream.sample(np.arange(row_count) % used), np.arange(1, used + 1))
+    return folds._replace(stream=stream, empty=count - used)

@@ -18,9 +18,11 @@ from ..problem import Problem
 from ..relax import blend, fit_and_relax, read_gamma
 from .folds import Folds
 from .scoring import Score, score, scored_rows
-
-_MEASURES = ("default", "mse", "deviance", "class", "auc", "mae", "C")
-SCORING = ("type_measure", "alignment", "grouped", "keep", "gamma")  # what `Plan.read` takes
+from ..._core.path import Path
+from ..arguments import FoldArguments
+from ..likelihoods.base import DrawnScore, Scored
+from ..versions import CONCORDANCE, FRACTION_ALIGNMENT, LATEST
+from .scoring import score_later
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,70 +41,87 @@ class Plan:
         return self.tried if 1 in self.tried else (*self.tried, 1.0)
 
     @classmethod
-    def read(
-        cls,
-        problem: Problem,
-        folds: Folds,
-        type_measure: Any,
-        alignment: Any,
-        grouped: Any,
-        keep: Any,
-        gamma: Any,
-    ) -> "Plan":
+    def read(cls, problem: Problem, folds: Folds, own: FoldArguments) -> "Plan":
         """Applies R's overrides, with R's warnings."""
-        likelihood = problem.likelihood
+        likelihood, name = problem.likelihood, own["type_measure"]
         measures = likelihood.measures()
-        name = scalars.choice(type_measure, "type_measure", _MEASURES)
+        if name == "C" and name in measures:
+            likelihood.version.require(CONCORDANCE)
         if name not in measures:
             default = next(iter(measures))
             if name != "default":
                 warn(f"{likelihood.name} has only the measures {list(measures)}; using {default!r}")
             name = default
-        fold_rows = sum(map(len, folds.rows)) / len(folds.rows)
-        name, grouped = likelihood.choose_measure(name, scalars.flag(grouped, "grouped"), fold_rows)
+        fold_rows = sum(map(len, folds.rows)) / (len(folds.rows) + folds.empty)
+        name, grouped = likelihood.choose_measure(name, own["grouped"], fold_rows)
         if grouped and fold_rows < 3 and measures[name].loss is not None:
             warn("grouped=False is enforced, since there are fewer than 3 rows a fold")
             grouped = False
-        by_fraction = scalars.choice(alignment, "alignment", ("lambda", "fraction")) == "fraction"
+        if by_fraction := own["alignment"] == "fraction":
+            likelihood.version.require(FRACTION_ALIGNMENT)
         if problem.options.lambda_ is not None:
             if problem.options.nlambda < 2:
                 raise ValueError("cross-validation needs more than one value in lambda_")
             if by_fraction:
                 warn("alignment='fraction' is not for a given lambda_; using 'lambda'")
                 by_fraction = False
-        gammas = np.unique(read_gamma(gamma)).tolist() if problem.given["relax"] else []
-        return cls(name, not grouped, by_fraction, scalars.flag(keep, "keep"), tuple(gammas))
+        gammas = np.unique(read_gamma(own["gamma"])).tolist() if problem.given["relax"] else []
+        return cls(name, not grouped, by_fraction, own["keep"], tuple(gammas))
+
+
+class Setting(NamedTuple):
+    """An alpha, and the penalties of the full fit with it."""
+
+    alpha: float
+    grid: Floats
+    grid_in_r: Floats | None  # if it is another
+
+    @classmethod
+    def of(cls, alpha: float, path: Path) -> "Setting":
+        return cls(alpha, path.lambda_, None if path.unsolved_first is None else path.lambda_in_r)
 
 
 class FoldResult(NamedTuple):
-    scores: list[Score]  # by gamma
+    scores: list[Score | DrawnScore]  # by gamma
+    in_r: list[Score | DrawnScore]  # R's scores, if it meets a fault here that we put right
     links: list[Floats]  # by gamma, if kept
+    last_lambda: float
     notes: tuple[str, ...]
 
 
 def run_fold(
-    problem: Problem, design: Design, grid: Floats, plan: Plan, measure: Measure, work: Work
+    problem: Problem, design: Design, setting: Setting, plan: Plan, measure: Measure, work: Work
 ) -> FoldResult:
-    """Fits a design that leaves some rows out, and scores it on them along `grid`."""
-    rows = design.left_out
+    """Fits a design that leaves some rows out, and scores it on them along the setting's grid."""
+    rows, likelihood = design.left_out, problem.likelihood
     assert rows is not None
     path, refits = fit_and_relax(problem.with_exclusions(rows), design, work)
-    result = FoldResult([], [], path.notes + (refits.path.notes if refits else ()))
-    for gamma in plan.gammas:
+
+    def held_out(lambda_: Floats, grid: Floats, gamma: float) -> Scored:
         models = blend(path, refits, gamma)
         if plan.by_fraction:
-            models = models.take(np.minimum(np.arange(len(grid)), len(path.lambda_) - 1))
+            models = models.take(np.minimum(np.arange(len(grid)), len(lambda_) - 1))
         else:
-            models = interpolate(path.lambda_, models, grid)
+            models = interpolate(lambda_, models, grid)
         link_of = partial(linear_predictors, problem.x, models, work)
-        scored = scored_rows(problem.response, rows, link_of, plan.ungrouped)
-        result.scores.append(score(measure, scored))
+        return scored_rows(problem.response, rows, link_of, plan.ungrouped)
+
+    notes = path.notes + (refits.path.notes if refits else ())
+    result = FoldResult([], [], [], path.lambda_[-1], notes)
+    r_differs = path.unsolved_first is not None or setting.grid_in_r is not None
+    for gamma in plan.gammas:
+        scored = held_out(path.lambda_, setting.grid, gamma)
+        result.scores.append(score_later(measure, scored))
+        r_differs |= likelihood.overflows_in_r(scored.link)
         if plan.keep:
-            result.links.append(scored.link if problem.likelihood.has_intercept else link_of(rows))
+            result.links.append(likelihood.kept(scored.link, partial(scored.link_without_offset, rows)))
+    if r_differs:
+        faulty = replace(likelihood, version=LATEST).measures()[plan.measure]
+        grid = setting.grid if setting.grid_in_r is None else setting.grid_in_r
+        result.in_r.extend(score(faulty, held_out(path.lambda_in_r, grid, at)) for at in plan.gammas)
     return result
 
 
-Setting = tuple[float, Floats]  # an alpha, and the penalties of the full fit with it
 Shared = tuple[Problem, Design]
 
 
@@ -110,7 +129,7 @@ def with_alpha(problem: Problem, alpha: float) -> Problem:
     if alpha == problem.options.alpha:
         return problem
     options = replace(problem.options, alpha=alpha)
-    return replace(problem, options=options, given={**problem.given, "alpha": alpha})
+    return replace(problem, options=options, given=problem.given | {"alpha": alpha})
 
 
 def run_folds(
@@ -135,8 +154,8 @@ def _run_settings(
     try:
         design, problem = whole.without(rows, work), problem.with_exclusions(rows)  # once for all
         return [
-            run_fold(with_alpha(problem, alpha), design, grid, plan, measure, work)
-            for alpha, grid in settings
+            run_fold(with_alpha(problem, setting.alpha), design, setting, plan, measure, work)
+            for setting in settings
         ]
     except ValueError as error:
         raise ValueError(f"with fold {label!r} left out, {error}") from error

@@ -7,6 +7,9 @@ import numpy as np
 
 from ..._support.types import Floats, Ints
 from ..likelihoods.base import Measure, Response, Scored
+from ..likelihoods.base import DrawnScore
+from ..._support.types import Bools
+from ...r.stream import Stream
 
 _BLOCK_ENTRIES = 32_768
 
@@ -30,6 +33,17 @@ def scored_rows(
         link += response.offset.T[rows, :, None]
     weights = np.ones(len(rows)) if response.weights is None else response.weights[rows]
     return Scored(response, rows, weights, link, link_of, ungrouped)
+
+
+def score_later(measure: Measure, scored: Scored) -> Score | DrawnScore:
+    """A measure that draws random numbers waits for `settled`, as its folds must draw in order."""
+    return score(measure, scored) if measure.drawn is None else measure.drawn(scored)
+
+
+def settled(pending: Score | DrawnScore, stream: Stream | None, wanted: Bools) -> Score:
+    if isinstance(pending, Score):
+        return pending
+    return Score(*pending(Stream(1) if stream is None else stream, wanted))
 
 
 def score(measure: Measure, scored: Scored) -> Score:

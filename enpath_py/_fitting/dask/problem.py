@@ -1,11 +1,11 @@
 """A problem whose rows stand for many more."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..._support.types import Floats
-from ...fit import GlmnetFit
+from ..._core.path import Path
 from ..problem import Problem
 
 
@@ -16,10 +16,11 @@ class SketchedProblem(Problem):
     shift: Floats  # of the columns of x, and then y
     row_count: int  # of the data
 
-    def for_the_data(self, fit: GlmnetFit) -> GlmnetFit:
-        """Changes a new fit to these rows into the fit to the data."""
-        for path in [fit._path, *([fit._refits.path] if fit._refits else [])]:
-            columns, intercepts, coefficients = path.models
-            intercepts += self.shift[-1] - np.einsum("kmj,j", coefficients, self.shift[columns])
-        fit._origin.shape = self.row_count, self.x.shape[1]
-        return fit
+    @property
+    def data_shape(self) -> tuple[int, int]:
+        return self.row_count, self.x.shape[1]
+
+    def for_the_data(self, path: Path) -> Path:
+        columns, intercepts, coefficients = path.models
+        moved = self.shift[-1] - np.einsum("kmj,j", coefficients, self.shift[columns])
+        return replace(path, models=path.models._replace(intercepts=intercepts + moved))

@@ -13,9 +13,10 @@ from ..._inputs.rows import Rows
 from ..._support.executors import is_dask_client, large_graphs_allowed
 from ...r.stream import Stream
 from ..cv.folds import Folds, given_folds, random_folds
-from ..cv.run import SCORING, Plan
+from ..cv.run import Plan
 from ..likelihoods import read_family
-from ..problem import ROW_ARGUMENTS, Problem
+from ..problem import Problem
+from ..arguments import Arguments, FoldArguments, in_scope, read_arguments
 from .blocks import Blocks, concatenate, is_array, read_blocks, rows_between
 from .problem import SketchedProblem
 from .sketch import Sketch
@@ -25,7 +26,7 @@ _MERGED_AT_ONCE = 4
 _IN_MEMORY = "needs the data in memory: pass x.compute() if it fits"
 
 
-def read_problem(x: Any, y: Any, given: Mapping[str, Any]) -> Problem:
+def read_problem(x: Any, y: Any, given: Arguments) -> Problem:
     """For `glmnet`."""
     source = _Source(x, y, _stand_in(x, given))
     require_room(source.row_count, source.width, 1)
@@ -34,11 +35,11 @@ def read_problem(x: Any, y: Any, given: Mapping[str, Any]) -> Problem:
 
 
 def read_folds(
-    x: Any, y: Any, given: Mapping[str, Any], own: Mapping[str, Any], stream: Stream
+    x: Any, y: Any, given: Arguments, own: FoldArguments, stream: Stream
 ) -> tuple[Problem, Folds, Plan]:
     """For `cv_glmnet`. The folds' `rows` are those of the problem, and `foldid` is the data's."""
     stand_in = _stand_in(x, given)
-    plan = Plan.read(stand_in, given_folds([1, 1, 1], Rows(3), least=1), *map(own.get, SCORING))
+    plan = Plan.read(stand_in, given_folds([1, 1, 1], Rows(3), least=1), own)
     for wanted, option in [
         (plan.measure == "mae", "type_measure='mae'"),
         (plan.ungrouped, "grouped=False"),
@@ -67,7 +68,7 @@ def read_folds(
     parts = [sketches[label] for label in folds.labels]
     ends = np.cumsum([len(part.rows) for part in parts])
     places = np.split(np.arange(ends[-1], dtype=np.int32), ends[:-1])
-    return source.problem(parts), Folds(folds.foldid, folds.labels, list(places)), plan
+    return source.problem(parts), folds._replace(rows=list(places)), plan
 
 
 def _check_folds(source: "_Source", folds: Folds) -> None:
@@ -76,7 +77,7 @@ def _check_folds(source: "_Source", folds: Folds) -> None:
     require_room(source.row_count, source.width, len(folds.rows))
 
 
-def _stand_in(x: Any, given: Mapping[str, Any]) -> Problem:
+def _stand_in(x: Any, given: Arguments) -> Problem:
     """The problem on three empty rows, which checks the options before any data is read."""
     if read_family(given).name != "gaussian":
         raise ValueError(
@@ -96,7 +97,7 @@ def _stand_in(x: Any, given: Mapping[str, Any]) -> Problem:
     if width == 0:
         raise ValueError("x needs at least 1 column, but has none")
     matrix = Matrix(np.zeros((3, width)), names)
-    problem = Problem.read(matrix, np.zeros(3), {**given, "weights": None, "offset": None})
+    problem = Problem.read(matrix, np.zeros(3), given | {"weights": None, "offset": None})
     return replace(problem, given=given)
 
 
@@ -160,6 +161,6 @@ class _Source:
         matrix = Matrix(rows[:, :-1], stand_in.x.names)
         response = stand_in.likelihood.read(rows[:, -1], weights, None, counted)
         # All that a fit keeps of these is whether they were given.
-        flags = {name: True for name in ROW_ARGUMENTS if stand_in.given[name] is not None}
-        fields = stand_in.likelihood, response, stand_in.options, {**stand_in.given, **flags}, None
+        flags = {name: True for name in in_scope("rows") if stand_in.given.get(name) is not None}
+        fields = stand_in.likelihood, response, stand_in.options, read_arguments({**stand_in.given, **flags}), None
         return SketchedProblem(matrix, *fields, shift, self.row_count)

@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from ..._core.path import Path
 from ..._inputs.rows import Rows
 from ..._support.types import Bools, Floats, Ints
 from ..options import Options
+from ..arguments import Arguments
+from ..versions import DEFAULT, Version, version_of
+from ...r.stream import Stream
 
 
 @dataclass(slots=True)
@@ -45,12 +48,22 @@ class Measure:
     # To a value for each model, and the weight of this set among the folds.
     score: Callable[[Scored], tuple[Floats, float]] | None = None
     larger_is_better: bool = False
+    # In place of `score`, if it draws from R's stream. R does that after all the fits.
+    drawn: Callable[[Scored], "DrawnScore"] | None = None
 
 
+# From the stream, and which of the models to score, to what `Measure.score` gives.
+DrawnScore = Callable[[Stream, Bools], tuple[Floats, float]]
+
+
+@dataclass(frozen=True)
 class Likelihood(ABC):
     """A family with its own options. It holds no data, and a fit keeps it."""
 
     name: ClassVar[str]
+    r_class: ClassVar[str | None] = None  # of R's fits, if R has the family
+    task: ClassVar[Literal["regression", "classes", "survival"]] = "regression"
+    is_least_squares: ClassVar[bool] = False
     has_channels: ClassVar[bool] = False  # results have an axis for classes or responses
     has_intercept: ClassVar[bool] = True
     # An unpenalised fit that runs out of passes gives its last iterate, and not the empty model.
@@ -58,6 +71,23 @@ class Likelihood(ABC):
     # The path ends when its gain, by this rule, is below fdev times the multiple.
     gain_rule: ClassVar[str] = "absolute"
     gain_multiple: ClassVar[float] = 1
+
+    version: Version = field(default=DEFAULT, kw_only=True)
+
+    @classmethod
+    def of(cls, given: Arguments) -> "Likelihood":
+        """With the arguments that are this family's own."""
+        return cls(version=version_of(given["reference"]))
+
+    @property
+    def title(self) -> str:
+        """For a result's repr."""
+        digits = "" if self.version.name is None else f" with the digits of glmnet {self.version.name}"
+        return f"{self.family}{digits}"
+
+    @property
+    def has_classes(self) -> bool:
+        return self.task == "classes"
 
     @property
     def family(self) -> Any:
@@ -79,6 +109,17 @@ class Likelihood(ABC):
     @abstractmethod
     def mean(self, link: Floats) -> Floats:
         """The inverse link, on rows by channels by models."""
+
+    @abstractmethod
+    def score(self, response: Response, weights: Floats, link: Floats) -> Floats:
+        """Minus the derivative of half the weighted deviance by the link, in NumPy alone.
+
+        `audit` checks the core by it. Both arrays are rows by channels by models.
+        """
+
+    def penalty_units(self, response: Response, options: Options, weights: Floats) -> "Units":
+        """`weights` sum to 1."""
+        return Units(np.ones(len(response.y)), 1.0)
 
     @abstractmethod
     def measures(self) -> Mapping[str, Measure]:
@@ -107,17 +148,45 @@ class Likelihood(ABC):
         return CoreProblem(self.name, len(response.y), response.y, response.offset)
 
     def lambda_step(self, ratio: float, options: Options) -> float:
-        return float(max(ratio, options.control["eps"]) ** (1 / max(1, options.nlambda - 1)))
+        exponent = 1 / max(1, options.nlambda - 1)
+        if self.name in self.version.single_precision:
+            exponent = float(np.float32(exponent))
+        return float(max(ratio, options.control["eps"]) ** exponent)
 
     def adjust_settings(self, settings: dict[str, Any], options: Options) -> None:  # noqa: B027
         """Changes the core's settings where this family departs from the others."""
 
-    def finish(self, path: Path) -> None:  # noqa: B027
-        """Changes a fitted path in place."""
+    def finish(self, path: Path, response: Response, options: Options, training: "Training") -> Path:
+        """The core's path, as R reports it."""
+        return path
+
+    def counted(self, path: Path) -> Ints:
+        """Cross-validation's `nzero`."""
+        return path.df
+
+    def kept(self, link: Floats, link_without_offset: Callable[[], Floats]) -> Floats:
+        """What cross-validation keeps of the held-out rows, as `fit_preval`."""
+        return link if self.has_intercept else link_without_offset()
+
+    def overflows_in_r(self, link: Floats) -> bool:
+        """Whether only a version that keeps R's faults scores these rows as R does."""
+        return False
 
     def classify(self, link: Floats) -> Ints:
         """The predicted class, rows by models."""
         raise ValueError(f"type='class' needs a binomial or multinomial fit, not {self.name}")
+
+
+def canonical_score(likelihood: Likelihood, response: Response, weights: Floats, link: Floats) -> Floats:
+    """`Likelihood.score`, for a family with its canonical link."""
+    return weights[:, None, None] * (response.y.T[:, :, None] - likelihood.mean(link))
+
+
+class Units(NamedTuple):
+    """What a family divides by before it applies the penalty."""
+
+    y: Floats  # for each channel
+    ridge: float
 
 
 class Training(NamedTuple):

@@ -14,6 +14,9 @@ from ..options import Options
 from .base import Measure, Response, Scored, Training
 from .classes import LEAST_SCORED, ClassLikelihood
 from .losses import error_measures, over_channels, y_log_y
+from functools import partial
+from .base import DrawnScore
+from .auc import area_under_curve, area_with_random_ties
 
 _SCORED_LOGIT = np.log(1 / LEAST_SCORED - 1)
 
@@ -21,6 +24,7 @@ _SCORED_LOGIT = np.log(1 / LEAST_SCORED - 1)
 @dataclass(frozen=True)
 class Binomial(ClassLikelihood):
     name: ClassVar[str] = "binomial"
+    r_class: ClassVar[str] = "lognet"
 
     def read(self, y: Any, weights: Floats | None, offset: Any, rows: Rows) -> Response:
         response = self.read_classes(y, weights, rows)
@@ -55,19 +59,25 @@ class Binomial(ClassLikelihood):
         def misclassified(y: Floats, link: Floats) -> Floats:
             return over_channels(np.where(self.mean(link) > 0.5, 1 - y, y))
 
-        def auc(scored: Scored) -> tuple[Floats, float]:
+        def by_pairs(scored: Scored) -> tuple[Floats, Floats, Floats, float]:
             positive = scored.weights * scored.response.y[0, scored.rows]
-            area = area_under_curve(
-                self.mean(scored.link)[:, 0], positive, scored.weights - positive
-            )
             # Unlike for the losses, R weighs these folds without the row totals of y.
             own = getattr(scored.response, "row_weights", None)
-            return area, float((scored.weights if own is None else own[scored.rows]).sum())
+            weight = float((scored.weights if own is None else own[scored.rows]).sum())
+            return self.mean(scored.link)[:, 0], positive, scored.weights - positive, weight
 
+        def auc(scored: Scored) -> tuple[Floats, float]:
+            *pairs, weight = by_pairs(scored)
+            return area_under_curve(*pairs), weight
+
+        def drawn_auc(scored: Scored) -> DrawnScore:
+            return partial(area_with_random_ties, *by_pairs(scored))
+
+        at_random = self.version.breaks_auc_ties_at_random
         return {
             "deviance": Measure("Binomial Deviance", _deviance),
             "class": Measure("Misclassification Error", misclassified),
-            "auc": Measure("AUC", score=auc, larger_is_better=True),
+            "auc": Measure("AUC", score=auc, larger_is_better=True, drawn=drawn_auc if at_random else None),
             **error_measures(self.mean, times=2),  # R adds the errors of both classes
         }
 
@@ -93,18 +103,3 @@ def _deviance(y: Floats, link: Floats) -> Floats:
     return 2 * over_channels(losses)
 
 
-def area_under_curve(scores: Floats, positive: Floats, negative: Floats) -> Floats:
-    """The weighted share of (positive, negative) pairs in the right order, for each column of
-    `scores`. Ties count a half, and without any pair the area is NaN."""
-    by_model = np.ascontiguousarray(scores.T)
-    order = np.argsort(by_model, axis=1)
-    ranked = np.take_along_axis(by_model, order, axis=1)
-    starts_run = np.ones(ranked.shape, dtype=bool)
-    starts_run[:, 1:] = ranked[:, 1:] != ranked[:, :-1]
-    starts = np.flatnonzero(starts_run)
-    negatives = negative[order]
-    below = (np.cumsum(negatives, axis=1) - negatives).ravel()[starts]
-    tied = np.add.reduceat(negatives.ravel(), starts)
-    wins = np.add.reduceat(positive[order].ravel(), starts) * (below + tied / 2)
-    pairs = positive.sum() * negative.sum()
-    return np.bincount(starts // ranked.shape[1], wins) / (pairs if pairs > 0 else np.nan)

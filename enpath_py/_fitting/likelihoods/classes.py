@@ -1,7 +1,7 @@
 """What the binomial and the multinomial share: a y of labels or of counts."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from ..._inputs.rows import Rows, column_labels
 from ..._support.types import Floats, Ints
 from ..._support.warnings import warn
 from ..options import Options
-from .base import Likelihood, Response, Training
+from .base import Likelihood, Response, Training, canonical_score
+from collections.abc import Callable
 
 # Scored probabilities are held this far from 0 and 1.
 LEAST_SCORED = 1e-5
@@ -23,6 +24,12 @@ class ClassResponse(Response):
 
 
 class ClassLikelihood(Likelihood):
+    task: ClassVar[Literal["classes"]] = "classes"
+    score = canonical_score
+
+    def kept(self, link: Floats, link_without_offset: Callable[[], Floats]) -> Floats:
+        return link if self.version.keeps_links else self.mean(link)
+
     def read_classes(self, y: Any, weights: Floats | None, rows: Rows) -> ClassResponse:
         """Each class's share of each row."""
         shape = np.shape(y)
@@ -67,7 +74,7 @@ class ClassLikelihood(Likelihood):
             return
         weights = training.weights(response)
         shares = np.einsum("ki,i->k", response.y, weights) / weights.sum()
-        if self.name == "binomial":
+        if not self.has_channels:
             shares = np.array([1 - shares[0], shares[0]])
         if shares.min() <= options.control["pmin"]:
             label = _name(response.labels, shares.argmin())

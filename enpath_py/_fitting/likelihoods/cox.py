@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from ..options import Options
 from .base import Likelihood, Measure, Response, Scored, Training
 from .cox_response import SurvivalResponse, read_times, require_positive_times, with_strata
 from .cox_times import Times
+from ..arguments import Arguments
+from ..versions import version_of
+from .cox_score import cox_score
 
 TIES = ("breslow", "efron")
 _SCORE_FLOOR = 1e-10  # with dense x, glmnet 5.0 drops the score of a row with no more curvature
@@ -27,12 +30,20 @@ class Cox(Likelihood):
     """glmnet 5.0's solver. Without a `reference` it is given centred columns."""
 
     name: ClassVar[str] = "cox"
+    r_class: ClassVar[str] = "coxnet"
+    task: ClassVar[Literal["survival"]] = "survival"
     has_intercept: ClassVar[bool] = False
     keeps_unfinished: ClassVar[bool] = False
     gain_rule: ClassVar[str] = "over_window"
     gain_multiple: ClassVar[float] = 100
     ties: str = "breslow"
-    reference: str | None = None
+
+    @classmethod
+    def of(cls, given: Arguments) -> Likelihood:
+        from .cox_4_1 import Cox41
+
+        version = version_of(given["reference"])
+        return (Cox41 if version.sorts_cox_rows else Cox)(given["cox_ties"], version=version)
 
     def read(self, y: Any, weights: Floats | None, offset: Any, rows: Rows) -> Response:
         times = read_times(y, rows)
@@ -48,6 +59,11 @@ class Cox(Likelihood):
         with np.errstate(over="ignore"):
             return np.exp(link)
 
+    def score(self, response: Response, weights: Floats, link: Floats) -> Floats:
+        times = times_of(response)
+        sets = times.risk_sets._replace(method=self.ties)
+        return cox_score(sets, times.status, weights, link[:, 0])[:, None]
+
     def measures(self) -> Mapping[str, Measure]:
         return {
             "deviance": Measure("Partial Likelihood Deviance", score=self._score_deviance),
@@ -61,7 +77,7 @@ class Cox(Likelihood):
         return name, grouped
 
     def design_options(self, response: Response, options: Options) -> dict[str, Any]:
-        return {"centring": "once" if self.reference is None else "no"}
+        return {"centring": "once" if not self.version.keeps_faults else "no"}
 
     def core_problem(self, response: Response, options: Options, training: Training) -> CoreProblem:
         times, weights = times_of(response), training.weights(response)
@@ -75,7 +91,7 @@ class Cox(Likelihood):
 
     def _risk_sets(self, times: Times, weights: Floats, training: Training) -> RiskSets:
         # Centred columns are dense, so by default sparse x follows the dense rule.
-        floored = self.reference is None or not is_sparse(training.x)
+        floored = not self.version.keeps_faults or not is_sparse(training.x)
         floor = _SCORE_FLOOR if floored else -1.0
         sets = true_risk_sets(times, self.ties)
         return sets._replace(score_floor=floor, safeguarded=self.reference is None)

@@ -20,8 +20,6 @@ _NUDGE = 100 * 2.0**-52
 
 @dataclass(frozen=True)
 class Cox41(Cox):
-    reference: str | None = "4.1"
-
     def __post_init__(self) -> None:
         if self.ties != "breslow":
             raise _beyond_4_1("cox_ties='efron'")
@@ -37,10 +35,6 @@ class Cox41(Cox):
 
     def design_options(self, response: Response, options: Options) -> dict[str, Any]:
         return {"centring": "yes"}
-
-    def lambda_step(self, ratio: float, options: Options) -> float:
-        exponent = float(np.float32(1 / max(1, options.nlambda - 1)))
-        return float(max(ratio, options.control["eps"]) ** exponent)
 
     def adjust_settings(self, settings: dict[str, Any], options: Options) -> None:
         settings["devmax"] *= 0.99 / 0.999

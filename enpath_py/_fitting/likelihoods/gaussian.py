@@ -10,8 +10,11 @@ from ..._core.fit import CoreProblem
 from ..._inputs.rows import Rows, column_labels
 from ..._support.types import Floats
 from ..options import Options
-from .base import Likelihood, Measure, Response, Training
+from .base import Likelihood, Measure, Response, Training, Units, canonical_score
 from .losses import error_measures
+from collections.abc import Callable
+from ..._core.path import Path
+from ..._support.types import Ints
 
 _SMALLEST_Y, _LARGEST_Y = 1e-140, 1e150
 _MEASURES = error_measures(lambda link: link)
@@ -21,7 +24,10 @@ _MEASURES["deviance"] = replace(_MEASURES["mse"], label="Mean-squared Error")
 @dataclass(frozen=True)
 class Gaussian(Likelihood):
     name: ClassVar[str] = "gaussian"
+    r_class: ClassVar[str] = "elnet"
+    is_least_squares: ClassVar[bool] = True
     gain_rule: ClassVar[str] = "of_explained"
+    score = canonical_score
 
     def read(self, y: Any, weights: Floats | None, offset: Any, rows: Rows) -> Response:
         values = rows.vector(y, "y", "; for several responses use family='mgaussian'")
@@ -43,19 +49,37 @@ class Gaussian(Likelihood):
         return _MEASURES
 
     def design_options(self, response: Response, options: Options) -> dict[str, Any]:
-        targets = response.y if response.offset is None else response.y - response.offset
-        return {**super().design_options(response, options), "targets": targets}
+        return {**super().design_options(response, options), "targets": _targets(response)}
+
+    def penalty_units(self, response: Response, options: Options, weights: Floats) -> Units:
+        return Units(np.ones(1), _spreads(_targets(response), weights, options.intercept)[0])
 
     def core_problem(self, response: Response, options: Options, training: Training) -> CoreProblem:
         return CoreProblem(self.name, len(response.y))
 
     def adjust_settings(self, settings: dict[str, Any], options: Options) -> None:
         settings["covariance"] = options.covariance
+        settings["centred_scale"] = self.version.centres_gaussian_scale
+
+    def finish(self, path: Path, response: Response, options: Options, training: Training) -> Path:
+        # R computes this apart from the fit, and in two cases of other numbers.
+        ignores_offset = self.version.null_deviance_ignores_offset and response.offset is not None
+        always_centred = self.version.keeps_faults and self.has_channels
+        if not ignores_offset and not (always_centred and not options.intercept):
+            return path
+        y, weights = response.y if ignores_offset else _targets(response), training.weights(response)
+        centred = options.intercept or always_centred or self.version.centres_gaussian_scale
+        spreads = _spreads(y, weights / weights.sum(), centred)
+        return replace(path, nulldev=float(weights.sum() * (spreads**2).sum()))
+
+    def kept(self, link: Floats, link_without_offset: Callable[[], Floats]) -> Floats:
+        return link if self.version.keeps_links else link_without_offset()
 
 
 @dataclass(frozen=True)
 class MultiGaussian(Gaussian):
     name: ClassVar[str] = "mgaussian"
+    r_class: ClassVar[str] = "mrelnet"
     has_channels: ClassVar[bool] = True
     gain_rule: ClassVar[str] = "of_unexplained"
 
@@ -71,3 +95,18 @@ class MultiGaussian(Gaussian):
 
     def adjust_settings(self, settings: dict[str, Any], options: Options) -> None:
         settings["standardize_response"] = options.standardize_response
+
+    def penalty_units(self, response: Response, options: Options, weights: Floats) -> Units:
+        scaled = options.standardize_response
+        return Units(_spreads(_targets(response), weights) if scaled else np.ones(len(response.y)), 1.0)
+
+    def counted(self, path: Path) -> Ints:
+        return path.df + (self.version.keeps_faults and self.version.counts_group_intercept)
+
+
+def _targets(response: Response) -> Floats:
+    return response.y if response.offset is None else response.y - response.offset
+
+
+def _spreads(y: Floats, weights: Floats, centred: bool = True) -> Floats:
+    return np.sqrt((y - (y @ weights)[:, None] * centred) ** 2 @ weights)

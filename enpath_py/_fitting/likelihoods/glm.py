@@ -13,18 +13,19 @@ from ..._inputs.rows import Rows
 from ..._support.types import Floats, Ints
 from ...families import Family, StandardFamily
 from ..options import Options
-from .base import Likelihood, Measure, Response, Training
+from .base import Likelihood, Measure, Response, Training, canonical_score
 from .gaussian import Gaussian
 from .glm_start import start_family
 from .losses import error_measures
 from .poisson import Poisson
+from ..versions import DEFAULT, FAMILY_OBJECTS, Version
 
 _METHODS = ("linkfun", "linkinv", "mu_eta", "variance", "dev_resids")
 _ENDING_LIKE: dict[Any, type[Likelihood]] = {"gaussian": Gaussian, "poisson": Poisson}
 _NO_LIMIT = 2**31 - 1
 
 
-def read_family_object(family: Any) -> Likelihood:
+def read_family_object(family: Any, version: Version = DEFAULT) -> Likelihood:
     if inspect.isfunction(family) or inspect.isclass(family):
         family = family()
     if missing := [name for name in _METHODS if not callable(getattr(family, name, None))]:
@@ -32,7 +33,8 @@ def read_family_object(family: Any) -> Likelihood:
             "family must be a name such as 'binomial', or an object such as those of "
             f"enpath_py.families, but {family!r:.60} has no {', '.join(missing)}"
         )
-    return Glm(family)
+    version.require(FAMILY_OBJECTS)
+    return Glm(family, version=version)
 
 
 def is_binomial(family: Any) -> bool:
@@ -44,7 +46,12 @@ def is_binomial(family: Any) -> bool:
 @dataclass(frozen=True)
 class Glm(Likelihood):
     name: ClassVar[str] = "glm"
+    r_class: ClassVar[str] = "glmnetfit"
     family_object: Family
+
+    @property
+    def has_classes(self) -> bool:
+        return is_binomial(self.family)
 
     @property
     def family(self) -> Family:
@@ -78,6 +85,10 @@ class Glm(Likelihood):
     def mean(self, link: Floats) -> Floats:
         return _flatly(self.family.linkinv, link)
 
+    def score(self, response: Response, weights: Floats, link: Floats) -> Floats:
+        slope, variance = _flatly(self.family.mu_eta, link), _flatly(self.family.variance, self.mean(link))
+        return canonical_score(self, response, weights, link) * (slope / variance)
+
     def measures(self) -> Mapping[str, Measure]:
         def deviance(y: Floats, link: Floats) -> Floats:
             return _flatly(self.family.dev_resids, y, self.mean(link), np.ones(1))[:, 0]
@@ -104,7 +115,8 @@ def _flatly(method: Callable[..., Floats], *arrays: Floats) -> Floats:
     """A family's methods are promised flat arrays of one length."""
     spread = np.broadcast_arrays(*arrays)
     with np.errstate(all="ignore"):
-        return np.reshape(method(*(array.ravel() for array in spread)), spread[0].shape)
+        values = method(*(array.ravel() for array in spread))
+    return np.reshape(values, spread[0].shape) if np.size(values) > 1 else np.full(spread[0].shape, values)
 
 
 def _read_successes(y: Any, weights: Floats | None, rows: Rows) -> Response:

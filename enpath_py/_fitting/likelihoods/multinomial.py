@@ -14,6 +14,9 @@ from ..options import Options
 from .base import Measure, Response, Training
 from .classes import LEAST_SCORED, ClassLikelihood
 from .losses import error_measures, over_channels, y_log_y
+from ..arguments import Arguments
+from ..versions import version_of
+from .base import Likelihood
 
 MOST_CLASSES = 1000
 
@@ -21,8 +24,13 @@ MOST_CLASSES = 1000
 @dataclass(frozen=True)
 class Multinomial(ClassLikelihood):
     name: ClassVar[str] = "multinomial"
+    r_class: ClassVar[str] = "multnet"
     has_channels: ClassVar[bool] = True
     grouped: bool = False
+
+    @classmethod
+    def of(cls, given: Arguments) -> Likelihood:
+        return cls(given["type_multinomial"] == "grouped", version=version_of(given["reference"]))
 
     @property
     def selects_by_channel(self) -> bool:
@@ -74,6 +82,13 @@ class Multinomial(ClassLikelihood):
     def adjust_settings(self, settings: dict[str, Any], options: Options) -> None:
         settings["modified_newton"] = options.modified_newton
 
-    def finish(self, path: Path) -> None:
+    def finish(self, path: Path, response: Response, options: Options, training: Training) -> Path:
         intercepts = path.models.intercepts
         intercepts -= intercepts.mean(axis=0)
+        return path
+
+    def counted(self, path: Path) -> Ints:
+        if self.grouped:
+            return path.df + (self.version.keeps_faults and self.version.counts_group_intercept)
+        by_class = np.count_nonzero(path.models.coefficients, axis=2)
+        return np.ceil(np.median(by_class, axis=0)).astype(np.int64)

@@ -11,15 +11,17 @@ from ..._inputs.arrays import require_non_negative
 from ..._inputs.rows import Rows
 from ..._support.types import Floats
 from ..options import Options
-from .base import Likelihood, Measure, Response, Training
+from .base import Likelihood, Measure, Response, Training, canonical_score
 from .losses import error_measures, over_channels, y_log_y
 
 
 @dataclass(frozen=True)
 class Poisson(Likelihood):
     name: ClassVar[str] = "poisson"
+    r_class: ClassVar[str] = "fishnet"
     gain_rule: ClassVar[str] = "over_window"
     gain_multiple: ClassVar[float] = 10
+    score = canonical_score
 
     def read(self, y: Any, weights: Floats | None, offset: Any, rows: Rows) -> Response:
         counts = rows.vector(y, "y")

@@ -74,7 +74,7 @@ def _class_counts(predictions: Predictions) -> Floats:
 
 def _confusion(predictions: Predictions) -> Any:
     likelihood, link, truth, single = predictions
-    if not (is_binomial(likelihood.family) or likelihood.name == "multinomial"):
+    if not likelihood.has_classes:
         raise ValueError(
             f"a confusion table needs a binomial or multinomial model, not {likelihood.family!r}"
         )

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ..._fitting.cv.scoring import score
+from ..._fitting.cv.scoring import score_later, settled
+from ...r.stream import shared_stream
 from ..._fitting.likelihoods.base import Likelihood, Measure, Scored
 from ..._fitting.likelihoods.gaussian import Gaussian
 from ..._support import scalars
 from ...families import gaussian
 from .predictions import Given, Predictions, likelihood_of, summarise
 from .tables import Assessment
-
-_FAMILIES = ("gaussian", "binomial", "poisson", "cox", "multinomial", "mgaussian", "GLM")
+from ..._fitting.likelihoods import BUILT_IN
 
 
 def assess_glmnet(
@@ -74,15 +74,16 @@ def _assess(predictions: Predictions) -> Assessment:
     result = Assessment()
     for name, measure in _measures(likelihood).items():
         # Only a score for the rows as a whole has to know that there are no other folds.
-        mean, weight, *_ = score(measure, scored._replace(ungrouped=measure.loss is None))
-        values = mean * weight if (likelihood.name, name) == ("cox", "deviance") else mean
+        pending = score_later(measure, scored._replace(ungrouped=measure.loss is None))
+        mean, weight, *_ = settled(pending, shared_stream(), np.ones(link.shape[2], dtype=bool))
+        values = mean * weight if (likelihood.task, name) == ("survival", "deviance") else mean
         result[name] = float(values[0]) if single else values
     return result
 
 
 def _measures(likelihood: Likelihood) -> dict[str, Measure]:
     measures = dict(likelihood.measures())
-    if isinstance(likelihood, Gaussian):
+    if likelihood.is_least_squares:
         del measures["deviance"]  # only another name for "mse"
     return measures
 
@@ -101,8 +102,9 @@ def glmnet_measures(family: Any = "all") -> Any:
     >>> ep.glmnet_measures("binomial")
     ['deviance', 'class', 'auc', 'mse', 'mae']
     """
+    names = (*BUILT_IN, "GLM")
     if isinstance(family, str):
-        family = scalars.choice(family, "family", ("all", *_FAMILIES))
+        family = scalars.choice(family, "family", ("all", *names))
     if family == "all":
-        return {name: glmnet_measures(name) for name in _FAMILIES}
+        return {name: glmnet_measures(name) for name in names}
     return list(_measures(likelihood_of(gaussian() if family == "GLM" else family)))

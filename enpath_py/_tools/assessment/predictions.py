@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._api.paths import with_defaults
+from ..._fitting.arguments import read_arguments
 from ..._fitting.likelihoods import read_family
 from ..._fitting.likelihoods.base import Likelihood, Response
 from ..._inputs.arrays import as_pandas, pandas_index, require_finite, to_floats
 from ..._inputs.rows import Rows, column_labels
 from ..._support.types import Floats
 from ...cv_fit import CvFit
-from ...fit import GlmnetFit
+from ...fit import GlmnetFit, parts_of
 from .truth import read_truth
 
 
@@ -41,7 +41,8 @@ def summarise(given: Given, summary: Callable[[Predictions], Any], bare_family: 
         raise ValueError("newy is missing: pass the true responses, as newy=")
     fit = given.fit.glmnet_fit if isinstance(given.fit, CvFit) else given.fit
     if isinstance(fit, GlmnetFit):
-        likelihood, labels = fit._origin.likelihood, fit._origin.labels
+        origin = parts_of(fit).origin
+        likelihood, labels = origin.likelihood, origin.labels
         if given.family is not None and likelihood_of(given.family).family != fit.family:
             raise ValueError(f"family is {given.family!r}, but the fit is {fit.family!r}; omit it")
         if "type" in given.options:
@@ -63,7 +64,7 @@ def summarise(given: Given, summary: Callable[[Predictions], Any], bare_family: 
 
 
 def likelihood_of(family: Any) -> Likelihood:
-    return read_family(with_defaults({"family": family}, "assess_glmnet"))
+    return read_family(read_arguments({"family": family}))
 
 
 def _pair(given: Given, likelihood: Likelihood, labels: Any, values: Any) -> Predictions:

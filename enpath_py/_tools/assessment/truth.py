@@ -17,10 +17,9 @@ _R_TRUTH_VALUES = {"FALSE": 0, "TRUE": 1}
 def read_truth(likelihood: Likelihood, newy: Any, weights: Floats | None, rows: Rows) -> Response:
     """`rows.channels` holds the fit's labels, or None without a fit."""
     known, shape = rows.channels, np.shape(as_pandas(newy))
-    has_classes = isinstance(likelihood, ClassLikelihood) or is_binomial(likelihood.family)
     if isinstance(likelihood, Glm):
         rows.channels = None  # its two columns of counts are always successes, then failures
-    if has_classes and shape[1:] in ((), (1,)):
+    if likelihood.has_classes and shape[1:] in ((), (1,)):
         codes, found = rows.labels(newy, "newy")
         if isinstance(likelihood, ClassLikelihood):
             return _read_labels(likelihood, codes, found, known, weights, rows)
@@ -41,7 +40,7 @@ def _read_labels(
     rows: Rows,
 ) -> Response:
     if labels is None:
-        lone = likelihood.name == "binomial" and len(found) == 1 and found[0] in (0, 1)
+        lone = not likelihood.has_channels and len(found) == 1 and found[0] in (0, 1)
         labels = np.arange(2).astype(found.dtype) if lone else found
         likelihood.check_class_count(labels)
     counts = _positions(codes, found, labels)[:, None] == np.arange(len(labels))

@@ -7,21 +7,24 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..._api.cross_validation import cross_validate_alphas, read_folds, split_arguments
-from ..._api.paths import skip_relaxation_draws
+from ..._fitting.arguments import CvKeywords
+from ..._support.read_only import ReadOnlyArrays
+from ...fit import parts_of
 from ..._inputs.arrays import penalties
 from ..._support import tables
 from ..._support.types import Floats
-from ...cv_fit import CvFit
-from ._choices import Choice, choice_table
+from ...cv_fit import Choice, CvFit
+from ._choices import choice_table
 
 if TYPE_CHECKING:
     import pandas as pd
+    from typing_extensions import Unpack
 
 MOST_ALPHAS = 10_000
 
 
 @dataclass(eq=False, repr=False)
-class AlphaCv:
+class AlphaCv(ReadOnlyArrays):
     """One cross-validation for each alpha, on the same folds, as `cv_alpha` returns them.
 
     Attributes
@@ -48,7 +51,7 @@ class AlphaCv:
         choices = [Choice.of(cv, "min") for cv in self.fits]
         cvm = np.array([curve.cvm[at] for curve, at, _ in choices])
         first = self.fits[0]
-        measure = first.glmnet_fit._origin.likelihood.measures()[first.type_measure]
+        measure = parts_of(first.glmnet_fit).origin.likelihood.measures()[first.type_measure]
         return float(self.alphas[cvm.argmax() if measure.larger_is_better else cvm.argmin()])
 
     @property
@@ -100,7 +103,7 @@ class AlphaCv:
         return f"{self._title()}\n\n{table}"
 
     def __repr__(self) -> str:
-        return f"AlphaCv: {self.fits[0].glmnet_fit.family}\n\n{self}"
+        return f"AlphaCv: {parts_of(self.fits[0].glmnet_fit).origin.likelihood.title}\n\n{self}"
 
 
 def cv_alpha(
@@ -110,7 +113,7 @@ def cv_alpha(
     *,
     alphas: Any = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1),
     executor: Any = None,
-    **arguments: Any,
+    **arguments: "Unpack[CvKeywords]",
 ) -> AlphaCv:
     """Cross-validate each of several values of alpha on the same folds.
 
@@ -141,13 +144,10 @@ def cv_alpha(
     """
     if "alpha" in arguments:
         raise TypeError("cv_alpha tries each of its alphas=, so it takes no alpha")
-    arguments.update(family=family, executor=executor)
-    given, own = split_arguments(arguments, "cv_alpha", "alphas")
+    given, own = split_arguments({**arguments, "family": family, "executor": executor}, "cv_alpha", "alphas")
     values = _read_alphas(alphas)
     problem, folds, plan = read_folds(x, y, given, own)
     fits = cross_validate_alphas(problem, values.tolist(), folds, plan, executor)
-    if given["relax"] and own["seed"] is None:
-        skip_relaxation_draws(problem, len(values) * (1 + len(folds.rows)))
     return AlphaCv(values, fits)
 
 

@@ -12,18 +12,20 @@ from ..._api.cross_validation import fit_whole, gather, read_folds, split_argume
 from ..._fitting.cv.folds import Folds, random_folds
 from ..._fitting.cv.run import FoldResult, Plan, Setting, Shared, map_shared, run_folds
 from ..._fitting.options import wants_progress
-from ..._fitting.relax import blend
+from ..._fitting.arguments import CvKeywords
+from ..._support.read_only import ReadOnlyArrays
 from ..._inputs.arrays import refuse_dask
 from ..._support import scalars, tables
 from ..._support.threads import Work
 from ..._support.types import Floats, Ints
-from ...cv_fit import CvFit
-from ...fit import GlmnetFit
-from ...r.stream import Stream
-from ._choices import Choice, choice_table
+from ...cv_fit import RULES, Choice, CvFit
+from ...fit import GlmnetFit, parts_of
+from ...r.stream import SampleKind, Stream, stream_for
+from ._choices import choice_table
 
 if TYPE_CHECKING:
     import pandas as pd
+    from typing_extensions import Unpack
 
 MOST_SEEDS = 100_000
 _LARGEST_SEED = 2**31 - 1
@@ -31,7 +33,7 @@ _PRINTED_VARIABLES = 20
 
 
 @dataclass(eq=False, repr=False)
-class RepeatedCv:
+class RepeatedCv(ReadOnlyArrays):
     """One cross-validation for each seed, as `repeat_cv` returns them.
 
     Attributes
@@ -57,12 +59,12 @@ class RepeatedCv:
     @property
     def lambda_min(self) -> Floats:
         """For each seed. With `relax=True`, the choice over all values of gamma."""
-        return np.array([(cv.relaxed or cv).lambda_min for cv in self.fits])
+        return np.array([Choice.of(cv, "min").lambda_ for cv in self.fits])
 
     @property
     def lambda_1se(self) -> Floats:
         """For each seed. With `relax=True`, the choice over all values of gamma."""
-        return np.array([(cv.relaxed or cv).lambda_1se for cv in self.fits])
+        return np.array([Choice.of(cv, "1se").lambda_ for cv in self.fits])
 
     @property
     def frequency(self) -> "pd.DataFrame":
@@ -73,11 +75,11 @@ class RepeatedCv:
         import pandas as pd
 
         fit, shares = self.glmnet_fit, {}
-        for rule in ("min", "1se"):
+        for rule in RULES:
             choices = [Choice.of(cv, rule) for cv in self.fits]
             counts = np.zeros(fit.dim[0])
             for gamma in {choice.gamma for choice in choices}:
-                models = blend(fit._path, fit._refits, gamma)
+                models = parts_of(fit).models(gamma=gamma)
                 chosen = [curve.lambda_[at] for curve, at, its in choices if its == gamma]
                 points = np.searchsorted(-fit.lambda_, np.negative(chosen))
                 times = np.bincount(points, minlength=len(fit.lambda_))
@@ -132,7 +134,7 @@ class RepeatedCv:
         return f"{text}Share of seeds that select\n\n{shown}{more}"
 
     def __repr__(self) -> str:
-        return f"RepeatedCv: {self.glmnet_fit.family}\n\n{self}"
+        return f"RepeatedCv: {parts_of(self.glmnet_fit).origin.likelihood.title}\n\n{self}"
 
 
 def repeat_cv(
@@ -142,12 +144,12 @@ def repeat_cv(
     *,
     seeds: Any = 100,
     executor: Any = None,
-    **arguments: Any,
+    **arguments: "Unpack[CvKeywords]",
 ) -> RepeatedCv:
     """Cross-validate with many seeds, to see how much the choices owe to the folds.
 
-    Each seed gives what R's `cv.glmnet` gives after `set.seed(seed)`. The shared stream of
-    `enpath_py.r` is left alone.
+    Each seed gives what R's `cv.glmnet` gives after `set.seed(seed)`, under the sampler in
+    force or `sample_kind`. The shared stream of `enpath_py.r` is left alone.
 
     Parameters
     ----------
@@ -174,19 +176,20 @@ def repeat_cv(
     >>> repeats[7].lambda_min == ep.cv_glmnet(x, y, seed=7).lambda_min
     True
     """
-    arguments.update(family=family, executor=executor)
-    given, own = split_arguments(arguments, "repeat_cv", "seeds")
-    for name in ("foldid", "seed"):
-        if own[name] is not None:
+    given, own = split_arguments({**arguments, "family": family, "executor": executor}, "repeat_cv", "seeds")
+    for name, value in (("foldid", own["foldid"]), ("seed", own["seed"])):
+        if value is not None:
             raise TypeError(f"repeat_cv draws folds for each of its seeds=, so it takes no {name}")
     chosen = _read_seeds(seeds)
     refuse_dask(x, "x")
-    problem, first, plan = read_folds(x, y, given, {**own, "seed": chosen[0]})
+    problem, _, plan = read_folds(x, y, given, own | {"seed": chosen[0]})
+    kind = stream_for(chosen[0], own["sample_kind"]).sample_kind
     with Work(given["n_jobs"], wants_progress(given)) as work:
         work.progress.expect(len(chosen), "seed")
         shared = problem, problem.open_design(work)
         (fit,) = fit_whole(shared, [problem.options.alpha], work)
-        task = partial(_run_seed, (problem.options.alpha, fit.lambda_), len(first.rows), plan)
+        setting = Setting.of(problem.options.alpha, parts_of(fit).path)
+        task = partial(_run_seed, setting, own["nfolds"], kind, plan)
         runs = map_shared(executor, task, shared, chosen, work)
     return RepeatedCv(np.array(chosen), [gather(fit, folds, plan, each) for folds, each in runs])
 
@@ -207,9 +210,9 @@ def _read_seeds(seeds: Any) -> list[int]:
 
 
 def _run_seed(
-    setting: Setting, nfolds: int, plan: Plan, shared: Shared, seed: int, work: Work
+    setting: Setting, nfolds: int, kind: SampleKind, plan: Plan, shared: Shared, seed: int, work: Work
 ) -> tuple[Folds, tuple[FoldResult, ...]]:
-    folds = random_folds(nfolds, shared[0].x.shape[0], Stream(seed))
+    folds = random_folds(nfolds, shared[0].x.shape[0], Stream(seed, kind))
     try:
         return folds, run_folds(shared, [setting], folds, plan, work)[0]
     except ValueError as error:

@@ -12,8 +12,8 @@ from ..._inputs.arrays import is_pandas, pandas_index, penalties
 from ..._inputs.rows import Rows
 from ..._support import scalars
 from ..._support.types import Floats, Ints
-from ...cv_fit import CvFit
-from ...fit import GlmnetFit
+from ...cv_fit import CvFit, read_rule
+from ...fit import GlmnetFit, parts_of
 from .curves import SurvivalCurves
 
 
@@ -64,7 +64,7 @@ def survfit(
     Returns
     -------
     SurvivalCurves or list
-        A list, unless `s` is a single value.
+        A list, unless `s`, or the fit's `lambda_`, is one number.
 
     Examples
     --------
@@ -79,8 +79,9 @@ def survfit(
     method = TIES[scalars.count(ctype, "ctype", 1, 2) - 1]
     gamma = scalars.number(gamma, "gamma", 0, 1)
     if isinstance(fit, CvFit) and (s is None or isinstance(s, str)):
-        rule = scalars.choice("lambda.1se" if s is None else s, "s", ("lambda.min", "lambda.1se"))
-        s = fit.lambda_min if rule == "lambda.min" else fit.lambda_1se
+        s = getattr(fit, f"lambda_{'1se' if s is None else read_rule(s)}")  # of gamma = 1, as in R
+    if s is None and parts_of(path).origin.has_one_penalty:
+        s = path.lambda_[0]
 
     def link_of(rows: Any, shift: Any) -> Floats:
         link = path.predict(rows, s, newoffset=shift, gamma=gamma)
@@ -140,7 +141,7 @@ def _cox_path(fit: Any, **given: Any) -> GlmnetFit:
         raise TypeError(f"fit must be a result of glmnet or cv_glmnet, not {fit!r:.60}")
     if path.family != "cox":
         raise ValueError(f"survival curves need a fit with family='cox', not {path.family}")
-    fitted_with = [name for name in given if name in path._origin.row_arguments]
+    fitted_with = [name for name in given if name in parts_of(path).origin.row_arguments]
     if missing := [f"{name}=" for name in fitted_with if given[name] is None]:
         raise ValueError(f"survfit needs the data that was fitted: pass {', '.join(missing)} again")
     if given["offset"] is not None and not path.offset:

@@ -1,0 +1,145 @@
+"""What each release of glmnet did, as data. No other module compares versions.
+
+docs/versions.md says what each rule changes, and which of the boundaries were checked.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+# What a release can lack, in the words of the error.
+RELAXED_FITS = "relaxed fits"
+BIG_GLM = "bigGlm"
+FAMILY_OBJECTS = "family objects"
+REWEIGHTING_CONTROL = "the controls epsnr and mxitnr"
+EXCLUDE_FUNCTION = "exclude as a function"
+INFINITE_PENALTY_FACTOR = "an infinite penalty_factor"
+FRACTION_ALIGNMENT = "alignment='fraction'"
+CONCORDANCE = "type_measure='C'"
+SPARSE_COX = "Cox models on sparse x"
+STRATA = "strata"
+START_STOP = "(start, stop] data"
+EFRON_TIES = "cox_ties='efron'"
+
+
+@dataclass(frozen=True)
+class Version:
+    """The defaults are glmnet 5.0's."""
+
+    name: str | None = None  # None without a reference
+    lacks: frozenset[str] = frozenset()
+    # The families whose solver rounds the exponent of its lambda sequence to single precision.
+    single_precision: frozenset[str] = frozenset()
+    # Without an intercept, a gaussian y is still scaled by its spread about the mean.
+    centres_gaussian_scale: bool = False
+    null_deviance_ignores_offset: bool = False  # for the gaussian families
+    family_object_control: Mapping[str, float] = field(default_factory=dict, hash=False)
+
+    cuts_cv_curve: bool = False  # where the shortest of the folds' paths ends
+    breaks_auc_ties_at_random: bool = False
+    counts_group_intercept: bool = True  # in nzero, for grouped multinomial and mgaussian
+    keeps_links: bool = True  # as fit_preval, for every family and with the offset
+
+    sorts_cox_rows: bool = False  # the solver of risk sets by position, on centred columns
+    nudges_censored_times: bool = True  # to after the events that they tie with
+    cox_cv_deviance: Literal["unsaturated", "by_events", "by_rows"] = "by_rows"
+    adds_concordance_weights: bool = False  # and ignores a censored row that ties with an event
+
+    @property
+    def keeps_faults(self) -> bool:
+        """A reference means that release's numbers, where the default puts them right."""
+        return self.name is not None
+
+    def require(self, feature: str) -> None:
+        if feature in self.lacks:
+            first = next(name for name, each in RELEASES.items() if feature not in each.lacks)
+            raise ValueError(
+                f"glmnet {self.name} did not have {feature}; "
+                f"pass reference={first!r} or a later one, or leave reference out"
+            )
+
+
+_NOT_GAUSSIAN = frozenset({"binomial", "poisson", "multinomial", "mgaussian", "cox"})
+# Every release, with what it changed. "adds" are the features that it was the first to have.
+_HISTORY: dict[str, dict[str, Any]] = {
+    "2.0-5": {
+        "centres_gaussian_scale": True,
+        "null_deviance_ignores_offset": True,
+        "cuts_cv_curve": True,
+        "breaks_auc_ties_at_random": True,
+        "counts_group_intercept": False,
+        "keeps_links": False,
+        "sorts_cox_rows": True,
+        "nudges_censored_times": False,
+        "cox_cv_deviance": "unsaturated",
+        "adds_concordance_weights": True,
+    },
+    **{f"2.0-{patch}": {} for patch in range(6, 13)},
+    "2.0-13": {"null_deviance_ignores_offset": False, "adds": {INFINITE_PENALTY_FACTOR}},
+    "2.0-14": {},
+    "2.0-15": {},
+    "2.0-16": {"single_precision": _NOT_GAUSSIAN | {"gaussian"}},
+    "2.0-17": {},
+    "2.0-18": {"cuts_cv_curve": False, "adds": {FRACTION_ALIGNMENT}},
+    "2.0-19": {"nudges_censored_times": True},
+    "2.0-20": {"cox_cv_deviance": "by_events"},
+    "3.0": {
+        "counts_group_intercept": True,
+        "keeps_links": True,
+        "adds": {RELAXED_FITS, BIG_GLM, CONCORDANCE},
+    },
+    "3.0-1": {},
+    "3.0-2": {},
+    "3.0-3": {"centres_gaussian_scale": False},
+    "4.0": {
+        "family_object_control": {"thresh": 1e-10, "epsnr": 1e-8},
+        "adds": {FAMILY_OBJECTS, REWEIGHTING_CONTROL},
+    },
+    "4.0-1": {},
+    "4.0-2": {"breaks_auc_ties_at_random": False, "adds_concordance_weights": False},
+    "4.1": {"family_object_control": {}, "adds": {SPARSE_COX, STRATA, START_STOP}},
+    "4.1-1": {},
+    "4.1-2": {"adds": {EXCLUDE_FUNCTION}},
+    "4.1-3": {"single_precision": _NOT_GAUSSIAN},
+    "4.1-4": {"single_precision": frozenset({"cox"})},
+    **{f"4.1-{patch}": {} for patch in range(5, 9)},
+    "4.1-9": {"cox_cv_deviance": "by_rows"},
+    "4.1-10": {},
+    "5.0": {"single_precision": frozenset(), "sorts_cox_rows": False, "adds": {EFRON_TIES}},
+}
+
+
+def _releases() -> dict[str, Version]:
+    features = (feature for changes in _HISTORY.values() for feature in changes.get("adds", ()))
+    version, releases = Version(lacks=frozenset(features)), {}
+    for name, changes in _HISTORY.items():
+        rules = {rule: value for rule, value in changes.items() if rule != "adds"}
+        lacks = version.lacks.difference(changes.get("adds", ()))
+        version = releases[name] = replace(version, name=name, lacks=lacks, **rules)
+    return releases
+
+
+RELEASES = _releases()  # oldest first
+LATEST = [*RELEASES.values()][-1]
+DEFAULT = replace(LATEST, name=None)
+
+
+def release_name(value: Any, name: str = "reference") -> str:
+    """As CRAN spells it, from "4.1-8", "4.1.8" or the "4.1_8" of conda."""
+    found = re.fullmatch(r"(\d+\.\d+)(?:[-._](\d+))?", str(value).strip())
+    if found is not None:
+        series, patch = found.groups("0")
+        if (spelt := series if patch == "0" else f"{series}-{patch}") in RELEASES:
+            return spelt
+    last = {release.partition("-")[0]: release for release in RELEASES}
+    first = {release.partition("-")[0]: release for release in reversed(RELEASES)}
+    spans = (" to ".join(dict.fromkeys([first[series], last[series]])) for series in last)
+    raise ValueError(
+        f"{name} must be a release of glmnet that we know ({', '.join(spans)}), not {value!r:.40}"
+    )
+
+
+def version_of(reference: str | None) -> Version:
+    """`reference` has been checked."""
+    return DEFAULT if reference is None else RELEASES[reference]
