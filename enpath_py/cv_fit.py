@@ -8,8 +8,8 @@ import numpy as np
 
 from ._fitting.cv.scoring import choose
 from ._support import scalars, tables
-from ._support.types import Floats, Ints
 from ._support.read_only import ReadOnlyArrays
+from ._support.types import Floats, Ints
 from .fit import Coefficients, GlmnetFit, Prediction, RefitKeywords, RowPrediction, parts_of
 
 if TYPE_CHECKING:
@@ -171,7 +171,9 @@ class CvFit(CvCurve):
     fit_preval: Any = None
     relaxed: RelaxedCv | None = None
 
-    def coef(self, s: Any = "lambda.1se", *, gamma: Any = None, **options: "Unpack[PredictKeywords]") -> Coefficients:
+    def coef(
+        self, s: Any = "lambda.1se", *, gamma: Any = None, **options: "Unpack[PredictKeywords]"
+    ) -> Coefficients:
         """`GlmnetFit.coef` at "lambda.1se", "lambda.min" or given penalties."""
         result: Any = self.predict(s=s, type="coefficients", gamma=gamma, **options)
         return result

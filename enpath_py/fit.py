@@ -39,7 +39,10 @@ class RefitKeywords(DataKeywords, total=False):
     y: Any
 
 
-_R_PREDICT = (("newx", "s", "type", "exact", "newoffset"), ("gamma", *RefitKeywords.__annotations__))
+_R_PREDICT = (
+    ("newx", "s", "type", "exact", "newoffset"),
+    ("gamma", *RefitKeywords.__annotations__),
+)
 _PREDICT_ARGUMENTS = (*_R_PREDICT[0], *_R_PREDICT[1], "n_jobs")
 
 
@@ -147,7 +150,9 @@ class GlmnetFit:
         """The deviance at each point."""
         return (1 - self.dev_ratio) * self.nulldev
 
-    def coef(self, s: Any = None, *, exact: bool = False, gamma: Any = 1, **data: "Unpack[RefitKeywords]") -> Coefficients:
+    def coef(
+        self, s: Any = None, *, exact: bool = False, gamma: Any = 1, **data: "Unpack[RefitKeywords]"
+    ) -> Coefficients:
         """The coefficients, with "(Intercept)" first.
 
         Parameters
@@ -236,7 +241,15 @@ class GlmnetFit:
         return self._predict(newx, s, kind, exact, newoffset, gamma, n_jobs, data)
 
     def _predict(
-        self, newx: Any, s: Any, kind: str, exact: Any, newoffset: Any, gamma: Any, n_jobs: Any, data: RefitKeywords
+        self,
+        newx: Any,
+        s: Any,
+        kind: str,
+        exact: Any,
+        newoffset: Any,
+        gamma: Any,
+        n_jobs: Any,
+        data: RefitKeywords,
     ) -> Any:
         if data:
             keywords.reject_unknown(data, _PREDICT_ARGUMENTS, "predict", _R_PREDICT)
@@ -384,7 +397,9 @@ class GlmnetFit:
 
     def __repr__(self) -> str:
         rows, width = self._origin.shape
-        return f"GlmnetFit: {self._origin.likelihood.title}, {rows} rows by {width} columns\n\n{self}"
+        return (
+            f"GlmnetFit: {self._origin.likelihood.title}, {rows} rows by {width} columns\n\n{self}"
+        )
 
 
 def parts_of(fit: GlmnetFit) -> Parts:

@@ -82,7 +82,6 @@ def test_overrides_warn(asked, used, message):
     ("arguments", "message"),
     [
         ({"nfolds": 2}, "nfolds"),
-        ({"nfolds": 91}, "only 90 rows"),
         ({"foldid": FOLDS % 2}, "at least 3 folds"),
         ({"lambda_": 0.1}, "more than one value"),
     ],

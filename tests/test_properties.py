@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from scipy.special import expit, ndtr, softmax
 
 import enpath_py as ep
-from enpath_py._api.paths import finish_fit, with_defaults
+from enpath_py._api.paths import finish_fit
+from enpath_py._fitting.arguments import read_arguments
 from enpath_py._fitting.problem import Problem
 from enpath_py._support.threads import Work
 
@@ -125,7 +126,7 @@ def scores(family, y, link, weights):
 
 def fit_without_cycling(x, y, **options):
     """R accepts a rise of 1e-7, within which a gamma fit can cycle. The audit's solver does not."""
-    read = Problem.read(x, y, with_defaults(options, "glmnet"))
+    read = Problem.read(x, y, read_arguments(options))
     with Work() as work:
         return finish_fit(read, read.fit(read.open_design(work), work, exact=True), None)
 

@@ -5,7 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from .._fitting.arguments import Arguments, FoldArguments, read_arguments, read_fold_arguments, reject_unknown
+from .._fitting.arguments import (
+    Arguments,
+    FoldArguments,
+    read_arguments,
+    read_fold_arguments,
+    reject_unknown,
+)
 from .._fitting.cv.folds import Folds, given_folds, random_folds
 from .._fitting.cv.run import FoldResult, Plan, Setting, Shared, run_folds, with_alpha
 from .._fitting.cv.scoring import choose, settled, summarise
@@ -46,7 +52,9 @@ def read_folds(x: Any, y: Any, given: Arguments, own: FoldArguments) -> tuple[Pr
     problem = Problem.read(x, y, given)
     if own["foldid"] is not None:
         labelled = (pandas_index(y), "y") if problem.x.index is None else (problem.x.index, "x")
-        folds = given_folds(own["foldid"], Rows(problem.x.shape[0], *labelled))._replace(stream=stream)
+        folds = given_folds(own["foldid"], Rows(problem.x.shape[0], *labelled))._replace(
+            stream=stream
+        )
     else:
         folds = random_folds(own["nfolds"], problem.x.shape[0], stream)
     return problem, folds, Plan.read(problem, folds, own)
@@ -63,7 +71,9 @@ def cross_validate_alphas(
         work.progress.expect(len(folds.rows), "fold")
         shared = problem, problem.open_design(work)
         fits = fit_whole(shared, alphas, work)
-        settings = [Setting.of(alpha, parts_of(fit).path) for alpha, fit in zip(alphas, fits, strict=True)]
+        settings = [
+            Setting.of(alpha, parts_of(fit).path) for alpha, fit in zip(alphas, fits, strict=True)
+        ]
         results = run_folds(shared, settings, folds, plan, work, executor)
     return [gather(fit, folds, plan, each) for fit, each in zip(fits, results, strict=True)]
 
@@ -131,7 +141,9 @@ def _summarise(
     )
 
 
-def _warn_if_r_differs(ours: CvFit, folds: Folds, plan: Plan, results: Sequence[FoldResult]) -> None:
+def _warn_if_r_differs(
+    ours: CvFit, folds: Folds, plan: Plan, results: Sequence[FoldResult]
+) -> None:
     """Some fold has met a fault of R's that we put right."""
     fit = ours.glmnet_fit
     faulty = [each._replace(scores=each.in_r or each.scores) for each in results]
@@ -143,9 +155,9 @@ def _warn_if_r_differs(ours: CvFit, folds: Folds, plan: Plan, results: Sequence[
         mine, its = (Choice.of(each, rule).lambda_ for each in (ours, theirs))
         if mine != its:
             warn(
-                f"R would choose lambda.{rule} = {its:.7g}, and not {mine:.7g}, through a fault that "
-                "we put right (probabilities that overflow, or about 1e36 as the first lambda of a "
-                f"very short path); pass reference={LATEST.name!r}, or your version, for R's numbers"
+                f"R would choose lambda.{rule} = {its:.7g}, and not {mine:.7g}, through a fault "
+                "that we put right (probabilities that overflow, or about 1e36 as the first lambda "
+                f"of a very short path); for R's numbers pass reference={LATEST.name!r}"
             )
             return
 

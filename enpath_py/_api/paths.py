@@ -1,22 +1,18 @@
 """Fitting one path, and relaxing a fit afterwards."""
 
-import math
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .._core.path import Path
-from .._fitting.dask.problem import SketchedProblem
+from .._fitting.arguments import Arguments, ModelKeywords, reject_unknown
 from .._fitting.options import wants_progress
+from .._fitting.origin import Origin
 from .._fitting.problem import Problem
 from .._fitting.relax import Refits, fit_and_relax, refit
 from .._inputs.arrays import is_dask
-from .._support import scalars
 from .._support.threads import Work
 from ..fit import GlmnetFit, parts_of, warn_of
 from ..r.stream import Stream, shared_stream
-from dataclasses import replace
-from .._fitting.arguments import Arguments, ModelKeywords, reject_unknown
-from .._fitting.origin import Origin
 from .watching import watched
 
 if TYPE_CHECKING:

@@ -1,29 +1,25 @@
 """`enpath`: a small, strict front on the same solver."""
 
-import inspect
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any
 
 import numpy as np
 
+from .._fitting.arguments import MOST_LAMBDAS, read_arguments
 from .._fitting.cv.folds import Folds, given_folds
 from .._fitting.cv.run import Plan
-from .._fitting.arguments import MOST_LAMBDAS, read_arguments
 from .._fitting.problem import Problem
 from .._inputs.arrays import penalties
 from .._inputs.matrix import read_training_matrix
 from .._inputs.rows import Rows
 from .._support import scalars, tables
-from .._support.types import Floats
-from .cross_validation import cross_validate
-from .paths import fit_glmnet
-from ..fit import parts_of
 from .._support.keywords import with_hints
 from .._support.read_only import ReadOnlyArrays
-
+from .._support.types import Floats
+from ..fit import parts_of
+from .cross_validation import cross_validate
+from .paths import fit_glmnet
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +147,9 @@ def enpath(
         plan = Plan("mse" if fam == "gaussian" else "deviance", row_count < 3 * len(folds.rows))
         cv = cross_validate(Problem.read(matrix, y, given), folds, plan)
         fit, choices = cv.glmnet_fit, (cv.cvm, cv.cvsd, cv.lambda_min, cv.lambda_1se)
-    return EnpathResult(fit.lambda_, fit.a0, parts_of(fit).path.models.over_all(width)[0].T, *choices)
+    return EnpathResult(
+        fit.lambda_, fit.a0, parts_of(fit).path.models.over_all(width)[0].T, *choices
+    )
 
 
 def _numbered_folds(fold: Any, rows: Rows) -> Folds:

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._fitting.arguments import ModelKeywords, read_arguments, reject_unknown
 from .._fitting.options import wants_progress
 from .._fitting.problem import Problem
 from .._fitting.relax import fit_unpenalised
+from .._fitting.versions import BIG_GLM, version_of
 from .._support import scalars
 from .._support.threads import Work
 from ..fit import GlmnetFit
 from .paths import finish_fit
 from .watching import watched
-from .._fitting.arguments import ModelKeywords, read_arguments, reject_unknown
-from .._fitting.versions import BIG_GLM, version_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -22,7 +22,12 @@ if TYPE_CHECKING:
 
 @watched
 def big_glm(
-    x: Any, y: Any, family: Any = "gaussian", *, path: bool = False, **arguments: "Unpack[ModelKeywords]"
+    x: Any,
+    y: Any,
+    family: Any = "gaussian",
+    *,
+    path: bool = False,
+    **arguments: "Unpack[ModelKeywords]",
 ) -> GlmnetFit:
     """Fit an unpenalised model with `glmnet`'s solver, as R's `bigGlm` does.
 
@@ -64,4 +69,6 @@ def big_glm(
         df=fitted.df[last],
     )
     options = replace(problem.options, lambda_=fitted.lambda_.copy(), nlambda=1)
-    return finish_fit(replace(problem, options=options, given=given | {"lambda_": 0.0}), fitted, None)
+    return finish_fit(
+        replace(problem, options=options, given=given | {"lambda_": 0.0}), fitted, None
+    )

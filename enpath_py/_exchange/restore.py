@@ -1,18 +1,15 @@
 """Results put together from parts made elsewhere. Nothing unchecked may reach the core."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from .._fitting.arguments import GLMNET, in_scope, read_arguments
-from .._fitting.origin import Origin
 from .._core.path import Models, Path
+from .._fitting.arguments import GLMNET, in_scope, read_arguments
 from .._fitting.likelihoods import read_family
-from .._fitting.likelihoods.base import Likelihood
-from .._fitting.likelihoods.glm import is_binomial
 from .._fitting.options import Options, read_options
+from .._fitting.origin import Origin
 from .._fitting.relax import Refits
 from .._inputs.matrix import MOST_ROWS_OR_COLUMNS, Matrix
 from .._support.types import Floats, Ints

@@ -11,9 +11,8 @@ import numpy as np
 from .._inputs import columns
 from .._inputs.arrays import penalties
 from .._inputs.matrix import Matrix
-from .._support import scalars
-from .._support.types import Bools, Floats
 from .._support import keywords
+from .._support.types import Bools, Floats
 from . import versions
 from .arguments import CONTROL, MOST_LAMBDAS, Arguments, in_scope
 

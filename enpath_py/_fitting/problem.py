@@ -1,6 +1,5 @@
 """Checked data and options, from which any number of paths are fitted."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,10 +13,10 @@ from .._inputs.matrix import Matrix, read_training_matrix
 from .._inputs.rows import Rows
 from .._support.threads import Work
 from .._support.types import Ints
+from .arguments import Arguments
 from .likelihoods import read_family
 from .likelihoods.base import Likelihood, Response, Training
 from .options import Options, call_exclude, read_options, with_excluded
-from .arguments import Arguments
 
 
 @dataclass(slots=True)

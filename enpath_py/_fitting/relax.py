@@ -1,7 +1,7 @@
 """Unpenalised refits on the variables that a path selects, and their blend with it."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from .._core.fit import EmptyModelError
 from .._core.interpolation import mix
 from .._core.path import Models, Path
 from .._inputs.arrays import penalties
-from .._support import scalars
 from .._support.threads import Work
 from .._support.types import Bools, Floats, Ints
 from .problem import Problem

@@ -65,10 +65,10 @@ def _hint(name: str, given: Collection[str], known: Collection[str], in_r: RPara
     if len(matches) == 1:
         return f"did you mean {matches[0]!r}? That is how R reads it"
     close = _closest(name, known)
-    hint = f"it takes {listed(known)}" if close is None else f"did you mean {close!r}?"
+    hint = f"it takes {listed(known)}." if close is None else f"did you mean {close!r}?"
     if matches or not in_r:
         return hint
-    return f"R ignores it, so leave it out to get R's numbers. Otherwise, {hint}"
+    return f"{hint} R would have ignored {name!r}, so to get R's numbers leave it out"
 
 
 def reject_unknown(

@@ -10,8 +10,8 @@ Value = TypeVar("Value")
 def read_only(value: Value) -> Value:
     """A read-only view of an array, or of those in a dict. Anything else comes back as it is."""
     result: Any = value
-    if type(value) is dict:
-        result = {key: read_only(item) for key, item in value.items()}
+    if type(result) is dict:
+        result = {key: read_only(item) for key, item in result.items()}
     elif isinstance(value, np.ndarray) and value.flags.writeable:
         result = value.view()
         result.setflags(write=False)

@@ -5,11 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._core.interpolation import interpolate
 from .._core.path import Models, Path
 from .._fitting.problem import Problem
 from .._inputs.arrays import penalties
-from .._support import scalars
 from .._support.threads import Work
 from .._support.types import Bools, Floats, Ints
 from .._support.warnings import warn

@@ -3,16 +3,14 @@
 Everything is recomputed from the data in NumPy. Nothing here calls the core.
 """
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from .._core.path import Models
-from .._core.survival import RiskSets
 from .._fitting.likelihoods.base import Training
 from .._fitting.problem import Problem
-from .._support.types import Floats, Ints
+from .._support.types import Floats
 
 _BLOCK_ENTRIES = 2_000_000
 _AT_LIMIT = 1 - 1e-12
@@ -110,5 +108,3 @@ def _column_moments(x: Any, weights: Floats) -> tuple[Floats, Floats]:
     means = first - of_zeros * first + np.bincount(column, share * (x.data - first[column]), width)
     squares = np.bincount(column, share * (x.data - means[column]) ** 2, width)
     return means, np.sqrt(squares + of_zeros * means**2)
-
-

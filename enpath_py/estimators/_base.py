@@ -8,7 +8,6 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._fitting.arguments import Arguments, read_arguments, read_fold_arguments
-from ..fit import parts_of
 from .._fitting.cv.run import Plan
 from .._fitting.problem import Problem
 from .._fitting.relax import read_gamma
@@ -18,6 +17,7 @@ from .._inputs.rows import Rows
 from .._support import scalars
 from .._support.types import Floats, Ints
 from ..cv_fit import Choice, CvFit, read_rule
+from ..fit import parts_of
 from ._fitting import fit_splits, fit_whole, named_matrix
 from ._splits import Splits, read_splits
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._support import scalars
 from .._tools.replication import AlphaCv, RepeatedCv
-from .._tools.replication._choices import Choice
+from ..cv_fit import Choice
 from . import _canvas
 from .cv import draw_curves, mark_choices
 

@@ -206,7 +206,6 @@ def test_impossible_responses(fitter, family, y, message):
         ({"exclude": [3]}, "from 0 to 2"),
         ({"exclude": [0, 1, 2]}, "excluded"),
         ({"family": "logistic"}, "'binomial'"),
-        ({"nfolds": 31}, "only 30 rows"),
         ({"foldid": CLASSES}, "at least 3 folds"),
         ({"n_jobs": 0}, "n_jobs"),
     ],

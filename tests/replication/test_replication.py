@@ -8,6 +8,7 @@ import workers
 import enpath_py as ep
 from enpath_py._core.design import Design
 from enpath_py._exchange.bridge.values import call, from_r_value
+from enpath_py.fit import parts_of
 
 
 def data(family="gaussian", rows=90, columns=8):
@@ -46,8 +47,14 @@ def assert_identical(cv, expected):
         fit = each.glmnet_fit
         return [
             [(curve.to_frame().to_numpy(), curve.index_min, curve.index_1se) for curve in curves],
-            (each.foldid, each.fit_preval, fit.npasses, fit.a0, fit._path.models.coefficients),
-            fit._origin.arguments["alpha"],
+            (
+                each.foldid,
+                each.fit_preval,
+                fit.npasses,
+                fit.a0,
+                parts_of(fit).path.models.coefficients,
+            ),
+            parts_of(fit).origin.arguments["alpha"],
         ]
 
     np.testing.assert_equal(fields(cv), fields(expected))

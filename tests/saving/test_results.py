@@ -13,8 +13,8 @@ import scipy.sparse as sp
 from result_examples import COUNTS, FOLDS, MAKERS, PATHS, TWO, X, Y, assert_same, example
 
 import enpath_py as ep
-from enpath_py._api.paths import DEFAULTS
 from enpath_py._exchange.saving.paths import _OPTIONS
+from enpath_py._fitting.arguments import GLMNET
 
 
 @pytest.fixture
@@ -140,7 +140,7 @@ def test_options_in_other_types_and_a_screening_function(reload):
 def test_every_option_that_shapes_a_fit_is_saved():
     over_rows, in_control = {"weights", "offset", "strata"}, {"thresh", "maxit", "dfmax", "pmax"}
     left_out = {"family", "trace_it", "n_jobs", "progress", *over_rows, *in_control}
-    assert DEFAULTS.keys() - left_out == set(_OPTIONS)
+    assert GLMNET.keys() - left_out == set(_OPTIONS)
 
 
 def test_a_fit_to_dask_data(reload):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..._api.paths import DEFAULTS, with_defaults
+from ..._fitting.arguments import GLMNET, read_arguments
 from ..._fitting.cv.folds import Folds, given_folds
 from ..._fitting.likelihoods.cox import times_of
 from ..._fitting.problem import Problem
@@ -84,7 +84,7 @@ class RCall:
             if arguments.get(name) is not None:
                 arguments[name] = scalars.choice(arguments[name], name, choices)
         own = {name: arguments.pop(name) for name in _CV_ONLY if cv and name in arguments}
-        problem = Problem.read(x, y, with_defaults(arguments, "compare", _CV_ONLY if cv else ()))
+        problem = Problem.read(x, y, read_arguments(arguments))
         over_rows, options = _row_arguments(problem), _options(problem)
         folds = None
         if own.get("foldid") is not None:
@@ -174,11 +174,16 @@ def _family(family: Any) -> Any:
 
 
 def _options(problem: Problem) -> dict[str, Any]:
-    given, read = problem.given, problem.options
+    given: Any = problem.given
+    read = problem.options
     options = {"family": _family(problem.likelihood.family)}
-    options |= {_r_name(name): given[name] for name in _AS_GIVEN if given[name] != DEFAULTS[name]}
+    options |= {
+        _r_name(name): given[name] for name in _AS_GIVEN if given[name] != GLMNET[name].default
+    }
     if given["relax"]:
-        options |= {name: given[name] for name in ("maxp", "path") if given[name] != DEFAULTS[name]}
+        options |= {
+            name: given[name] for name in ("maxp", "path") if given[name] != GLMNET[name].default
+        }
     if read.lambda_ is not None:
         options["lambda"] = read.lambda_
     if given["penalty_factor"] is not None:
@@ -198,7 +203,7 @@ def _options(problem: Problem) -> dict[str, Any]:
 
 def _control(problem: Problem) -> dict[str, Any]:
     """The settings that the caller chose."""
-    given = problem.given
+    given: Any = problem.given
     chosen = {*(given["control"] or ()), *(n for n in _DIRECT_CONTROL if given[n] is not None)}
     control = {name: value for name, value in problem.options.control.items() if name in chosen}
     # R holds these in 32 bits and doubles dfmax, and any larger value means the same.

@@ -11,8 +11,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ..._api.cross_validation import cv_glmnet
-from ..._api.paths import DEFAULTS, glmnet
+from ..._api.fronts import cv_glmnet, glmnet
+from ..._fitting.arguments import read_arguments
 from ..._fitting.likelihoods import read_family
 from ..._inputs.arrays import refuse_dask
 from ..._inputs.matrix import read_matrix
@@ -147,7 +147,7 @@ def compare(x: Any, y: Any, cv: bool = False, **arguments: Any) -> Comparison:
     """
     cv, version = scalars.flag(cv, "cv"), glmnet_version()
     refuse_dask(x, "x")
-    arguments["family"] = read_family(DEFAULTS | arguments).family  # in its usual spelling
+    arguments["family"] = read_family(read_arguments(arguments)).family  # in its usual spelling
     if arguments["family"] == "cox" and arguments.get("reference") is None:
         arguments["reference"] = "4.1" if version.startswith("4.") else "5.0"
     start = time.perf_counter()

@@ -128,7 +128,9 @@ def write_call(origin: Origin, family: Any) -> tuple[dict[str, Any], Mapping[str
     for name in _SCALARS:
         value = known[name]
         # R warns that its default for ties will change, unless they are named.
-        if value != GLMNET[name].default or (name == "cox_ties" and family == "cox" and name not in lost):
+        if value != GLMNET[name].default or (
+            name == "cox_ties" and family == "cox" and name not in lost
+        ):
             arguments[dotted(name)] = value if isinstance(value, (str, int)) else float(value)
     usual = options_for({}, origin.shape[1]).control
     control = {name: value for name, value in known["control"].items() if value != usual[name]}

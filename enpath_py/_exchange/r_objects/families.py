@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from ..._fitting.likelihoods import BUILT_IN
+from ..._fitting.likelihoods.glm import Glm
 from ...families import StandardFamily, from_r_names
 from ...families.absent import AbsentFamily
 from .tree import Node, call_node, symbol
-from ..._fitting.likelihoods import BUILT_IN
-from ..._fitting.likelihoods.glm import Glm
 
 # R rounds theta and a link's power in their names. Its functions hold them whole, by these names.
 CLOSED_OVER = (".Theta", "lambda")

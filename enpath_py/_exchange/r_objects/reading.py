@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from ..._fitting.arguments import in_scope, reject_unknown
-from ..._fitting.origin import Origin
 from ..._core.path import Models, Path
+from ..._fitting.arguments import in_scope, reject_unknown
 from ..._fitting.cv.scoring import choose
 from ..._fitting.likelihoods.glm import is_binomial
+from ..._fitting.origin import Origin
 from ..._fitting.relax import Refits
 from ..._inputs.matrix import default_names
 from ..._support.types import Ints

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from ..._fitting.likelihoods.glm import is_binomial
 from ...cv_fit import CvCurve, CvFit, RelaxedCv
 from ...fit import GlmnetFit, parts_of
 from .calls import VALUES, write_call

@@ -26,16 +26,8 @@ class _Kind(NamedTuple):
 _KINDS = {
     "glmnet": _Kind(GlmnetFit, paths.write_fit, paths.read_fit),
     "cv_glmnet": _Kind(CvFit, paths.write_cv, paths.read_cv),
-    "repeat_cv": _Kind(
-        RepeatedCv,
-        replication.write_repeated,
-        replication.read_repeated
-    ),
-    "cv_alpha": _Kind(
-        AlphaCv,
-        replication.write_alphas,
-        replication.read_alphas
-    ),
+    "repeat_cv": _Kind(RepeatedCv, replication.write_repeated, replication.read_repeated),
+    "cv_alpha": _Kind(AlphaCv, replication.write_alphas, replication.read_alphas),
     "enpath": _Kind(EnpathResult, paths.write_enpath, paths.read_enpath),
     "elastic_net": _Kind(ElasticNet, textbook.write_elastic_net, textbook.read_elastic_net),
     "regression": _Kind(RegressionResult, textbook.write_regression, textbook.read_regression),

@@ -9,7 +9,6 @@ from ..._support.types import Floats
 from ...families import StandardFamily, from_spec
 from ...families.absent import AbsentFamily
 from ...fit import GlmnetFit
-from ..._fitting.likelihoods.glm import read_family_object
 
 
 def write_family(fit: GlmnetFit) -> Any:
@@ -47,7 +46,9 @@ def supply_family(fits: list[dict[str, Any]], family: Any) -> None:
     family = read_family_object(family).family
     for fit, fitted in zip(fits, absent, strict=True):
         now = None if fitted.probe is None else _probe(family, fitted.probe[0])
-        if now is not None and not np.allclose(now, fitted.probe, rtol=1e-9, atol=0, equal_nan=True):
+        if now is not None and not np.allclose(
+            now, fitted.probe, rtol=1e-9, atol=0, equal_nan=True
+        ):
             raise ValueError(
                 f"family is not the {fitted.name} that was fitted: its link or variance differs"
             )

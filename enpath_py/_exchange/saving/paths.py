@@ -6,12 +6,12 @@ import numpy as np
 
 from ..._api.strict import EnpathResult
 from ..._core.path import Models, Path
+from ..._fitting.arguments import in_scope
+from ..._fitting.origin import Origin
 from ..._fitting.relax import Refits
 from ..._support import scalars
 from ...cv_fit import CvCurve, CvFit
 from ...fit import GlmnetFit, parts_of
-from ..._fitting.origin import Origin
-from ..._fitting.arguments import in_scope
 from .. import restore
 from . import labels
 from .families import read_family, write_family

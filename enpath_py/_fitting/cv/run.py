@@ -9,20 +9,17 @@ import numpy as np
 
 from ..._core.design import Design, linear_predictors
 from ..._core.interpolation import interpolate
-from ..._support import scalars
+from ..._core.path import Path
 from ..._support.threads import Result, Work
 from ..._support.types import Floats, Ints
 from ..._support.warnings import warn
-from ..likelihoods.base import Measure
+from ..arguments import FoldArguments
+from ..likelihoods.base import DrawnScore, Measure, Scored
 from ..problem import Problem
 from ..relax import blend, fit_and_relax, read_gamma
-from .folds import Folds
-from .scoring import Score, score, scored_rows
-from ..._core.path import Path
-from ..arguments import FoldArguments
-from ..likelihoods.base import DrawnScore, Scored
 from ..versions import CONCORDANCE, FRACTION_ALIGNMENT, LATEST
-from .scoring import score_later
+from .folds import Folds
+from .scoring import Score, score, score_later, scored_rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,11 +111,15 @@ def run_fold(
         result.scores.append(score_later(measure, scored))
         r_differs |= likelihood.overflows_in_r(scored.link)
         if plan.keep:
-            result.links.append(likelihood.kept(scored.link, partial(scored.link_without_offset, rows)))
+            result.links.append(
+                likelihood.kept(scored.link, partial(scored.link_without_offset, rows))
+            )
     if r_differs:
         faulty = replace(likelihood, version=LATEST).measures()[plan.measure]
         grid = setting.grid if setting.grid_in_r is None else setting.grid_in_r
-        result.in_r.extend(score(faulty, held_out(path.lambda_in_r, grid, at)) for at in plan.gammas)
+        result.in_r.extend(
+            score(faulty, held_out(path.lambda_in_r, grid, at)) for at in plan.gammas
+        )
     return result
 
 

@@ -5,11 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._support.types import Floats, Ints
-from ..likelihoods.base import Measure, Response, Scored
-from ..likelihoods.base import DrawnScore
-from ..._support.types import Bools
+from ..._support.types import Bools, Floats, Ints
 from ...r.stream import Stream
+from ..likelihoods.base import DrawnScore, Measure, Response, Scored
 
 _BLOCK_ENTRIES = 32_768
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..._support.types import Floats
 from ..._core.path import Path
+from ..._support.types import Floats
 from ..problem import Problem
 
 

@@ -1,6 +1,5 @@
 """From Dask data to a problem on sketches, which the usual core solves."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,11 +11,11 @@ from ..._inputs.matrix import Matrix
 from ..._inputs.rows import Rows
 from ..._support.executors import is_dask_client, large_graphs_allowed
 from ...r.stream import Stream
+from ..arguments import Arguments, FoldArguments, in_scope, read_arguments
 from ..cv.folds import Folds, given_folds, random_folds
 from ..cv.run import Plan
 from ..likelihoods import read_family
 from ..problem import Problem
-from ..arguments import Arguments, FoldArguments, in_scope, read_arguments
 from .blocks import Blocks, concatenate, is_array, read_blocks, rows_between
 from .problem import SketchedProblem
 from .sketch import Sketch
@@ -162,5 +161,11 @@ class _Source:
         response = stand_in.likelihood.read(rows[:, -1], weights, None, counted)
         # All that a fit keeps of these is whether they were given.
         flags = {name: True for name in in_scope("rows") if stand_in.given.get(name) is not None}
-        fields = stand_in.likelihood, response, stand_in.options, read_arguments({**stand_in.given, **flags}), None
+        fields = (
+            stand_in.likelihood,
+            response,
+            stand_in.options,
+            read_arguments({**stand_in.given, **flags}),
+            None,
+        )
         return SketchedProblem(matrix, *fields, shift, self.row_count)

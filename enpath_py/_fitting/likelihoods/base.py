@@ -11,10 +11,10 @@ from ..._core.fit import CoreProblem
 from ..._core.path import Path
 from ..._inputs.rows import Rows
 from ..._support.types import Bools, Floats, Ints
-from ..options import Options
-from ..arguments import Arguments
-from ..versions import DEFAULT, Version, version_of
 from ...r.stream import Stream
+from ..arguments import Arguments
+from ..options import Options
+from ..versions import DEFAULT, Version, version_of
 
 
 @dataclass(slots=True)
@@ -82,7 +82,9 @@ class Likelihood(ABC):
     @property
     def title(self) -> str:
         """For a result's repr."""
-        digits = "" if self.version.name is None else f" with the digits of glmnet {self.version.name}"
+        digits = (
+            "" if self.version.name is None else f" with the digits of glmnet {self.version.name}"
+        )
         return f"{self.family}{digits}"
 
     @property
@@ -156,7 +158,9 @@ class Likelihood(ABC):
     def adjust_settings(self, settings: dict[str, Any], options: Options) -> None:  # noqa: B027
         """Changes the core's settings where this family departs from the others."""
 
-    def finish(self, path: Path, response: Response, options: Options, training: "Training") -> Path:
+    def finish(
+        self, path: Path, response: Response, options: Options, training: "Training"
+    ) -> Path:
         """The core's path, as R reports it."""
         return path
 
@@ -177,7 +181,9 @@ class Likelihood(ABC):
         raise ValueError(f"type='class' needs a binomial or multinomial fit, not {self.name}")
 
 
-def canonical_score(likelihood: Likelihood, response: Response, weights: Floats, link: Floats) -> Floats:
+def canonical_score(
+    likelihood: Likelihood, response: Response, weights: Floats, link: Floats
+) -> Floats:
     """`Likelihood.score`, for a family with its canonical link."""
     return weights[:, None, None] * (response.y.T[:, :, None] - likelihood.mean(link))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,12 +12,10 @@ from ..._inputs.rows import Rows
 from ..._support.types import Floats, Ints
 from ..._support.warnings import warn
 from ..options import Options
-from .base import Measure, Response, Scored, Training
+from .auc import area_under_curve, area_with_random_ties
+from .base import DrawnScore, Measure, Response, Scored, Training
 from .classes import LEAST_SCORED, ClassLikelihood
 from .losses import error_measures, over_channels, y_log_y
-from functools import partial
-from .base import DrawnScore
-from .auc import area_under_curve, area_with_random_ties
 
 _SCORED_LOGIT = np.log(1 / LEAST_SCORED - 1)
 
@@ -77,7 +76,9 @@ class Binomial(ClassLikelihood):
         return {
             "deviance": Measure("Binomial Deviance", _deviance),
             "class": Measure("Misclassification Error", misclassified),
-            "auc": Measure("AUC", score=auc, larger_is_better=True, drawn=drawn_auc if at_random else None),
+            "auc": Measure(
+                "AUC", score=auc, larger_is_better=True, drawn=drawn_auc if at_random else None
+            ),
             **error_measures(self.mean, times=2),  # R adds the errors of both classes
         }
 
@@ -101,5 +102,3 @@ def _deviance(y: Floats, link: Floats) -> Floats:
     losses -= np.multiply(held, y, out=held)
     losses += y_log_y(y) + y_log_y(1 - y)
     return 2 * over_channels(losses)
-
-

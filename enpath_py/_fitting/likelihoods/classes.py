@@ -1,5 +1,6 @@
 """What the binomial and the multinomial share: a y of labels or of counts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -11,7 +12,6 @@ from ..._support.types import Floats, Ints
 from ..._support.warnings import warn
 from ..options import Options
 from .base import Likelihood, Response, Training, canonical_score
-from collections.abc import Callable
 
 # Scored probabilities are held this far from 0 and 1.
 LEAST_SCORED = 1e-5

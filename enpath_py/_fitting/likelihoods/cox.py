@@ -12,13 +12,13 @@ from ..._inputs.arrays import is_sparse
 from ..._inputs.rows import Rows
 from ..._support.types import Bools, Floats
 from ..._support.warnings import warn
+from ..arguments import Arguments
 from ..options import Options
+from ..versions import version_of
 from .base import Likelihood, Measure, Response, Scored, Training
 from .cox_response import SurvivalResponse, read_times, require_positive_times, with_strata
-from .cox_times import Times
-from ..arguments import Arguments
-from ..versions import version_of
 from .cox_score import cox_score
+from .cox_times import Times
 
 TIES = ("breslow", "efron")
 _SCORE_FLOOR = 1e-10  # with dense x, glmnet 5.0 drops the score of a row with no more curvature

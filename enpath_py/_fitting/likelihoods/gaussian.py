@@ -1,20 +1,18 @@
 """Least squares, with one response or several."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from ..._core.fit import CoreProblem
+from ..._core.path import Path
 from ..._inputs.rows import Rows, column_labels
-from ..._support.types import Floats
+from ..._support.types import Floats, Ints
 from ..options import Options
 from .base import Likelihood, Measure, Response, Training, Units, canonical_score
 from .losses import error_measures
-from collections.abc import Callable
-from ..._core.path import Path
-from ..._support.types import Ints
 
 _SMALLEST_Y, _LARGEST_Y = 1e-140, 1e150
 _MEASURES = error_measures(lambda link: link)
@@ -67,7 +65,10 @@ class Gaussian(Likelihood):
         always_centred = self.version.keeps_faults and self.has_channels
         if not ignores_offset and not (always_centred and not options.intercept):
             return path
-        y, weights = response.y if ignores_offset else _targets(response), training.weights(response)
+        y, weights = (
+            response.y if ignores_offset else _targets(response),
+            training.weights(response),
+        )
         centred = options.intercept or always_centred or self.version.centres_gaussian_scale
         spreads = _spreads(y, weights / weights.sum(), centred)
         return replace(path, nulldev=float(weights.sum() * (spreads**2).sum()))
@@ -98,7 +99,9 @@ class MultiGaussian(Gaussian):
 
     def penalty_units(self, response: Response, options: Options, weights: Floats) -> Units:
         scaled = options.standardize_response
-        return Units(_spreads(_targets(response), weights) if scaled else np.ones(len(response.y)), 1.0)
+        return Units(
+            _spreads(_targets(response), weights) if scaled else np.ones(len(response.y)), 1.0
+        )
 
     def counted(self, path: Path) -> Ints:
         return path.df + (self.version.keeps_faults and self.version.counts_group_intercept)

@@ -13,12 +13,12 @@ from ..._inputs.rows import Rows
 from ..._support.types import Floats, Ints
 from ...families import Family, StandardFamily
 from ..options import Options
+from ..versions import DEFAULT, FAMILY_OBJECTS, Version
 from .base import Likelihood, Measure, Response, Training, canonical_score
 from .gaussian import Gaussian
 from .glm_start import start_family
 from .losses import error_measures
 from .poisson import Poisson
-from ..versions import DEFAULT, FAMILY_OBJECTS, Version
 
 _METHODS = ("linkfun", "linkinv", "mu_eta", "variance", "dev_resids")
 _ENDING_LIKE: dict[Any, type[Likelihood]] = {"gaussian": Gaussian, "poisson": Poisson}
@@ -86,7 +86,10 @@ class Glm(Likelihood):
         return _flatly(self.family.linkinv, link)
 
     def score(self, response: Response, weights: Floats, link: Floats) -> Floats:
-        slope, variance = _flatly(self.family.mu_eta, link), _flatly(self.family.variance, self.mean(link))
+        slope, variance = (
+            _flatly(self.family.mu_eta, link),
+            _flatly(self.family.variance, self.mean(link)),
+        )
         return canonical_score(self, response, weights, link) * (slope / variance)
 
     def measures(self) -> Mapping[str, Measure]:
@@ -116,7 +119,11 @@ def _flatly(method: Callable[..., Floats], *arrays: Floats) -> Floats:
     spread = np.broadcast_arrays(*arrays)
     with np.errstate(all="ignore"):
         values = method(*(array.ravel() for array in spread))
-    return np.reshape(values, spread[0].shape) if np.size(values) > 1 else np.full(spread[0].shape, values)
+    return (
+        np.reshape(values, spread[0].shape)
+        if np.size(values) > 1
+        else np.full(spread[0].shape, values)
+    )
 
 
 def _read_successes(y: Any, weights: Floats | None, rows: Rows) -> Response:

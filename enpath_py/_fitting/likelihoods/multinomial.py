@@ -10,13 +10,12 @@ from ..._core.fit import CoreProblem
 from ..._core.path import Path
 from ..._inputs.rows import Rows
 from ..._support.types import Floats, Ints
+from ..arguments import Arguments
 from ..options import Options
-from .base import Measure, Response, Training
+from ..versions import version_of
+from .base import Likelihood, Measure, Response, Training
 from .classes import LEAST_SCORED, ClassLikelihood
 from .losses import error_measures, over_channels, y_log_y
-from ..arguments import Arguments
-from ..versions import version_of
-from .base import Likelihood
 
 MOST_CLASSES = 1000
 

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from ..._fitting.cv.scoring import score_later, settled
-from ...r.stream import shared_stream
+from ..._fitting.likelihoods import BUILT_IN
 from ..._fitting.likelihoods.base import Likelihood, Measure, Scored
-from ..._fitting.likelihoods.gaussian import Gaussian
 from ..._support import scalars
 from ...families import gaussian
+from ...r.stream import shared_stream
 from .predictions import Given, Predictions, likelihood_of, summarise
 from .tables import Assessment
-from ..._fitting.likelihoods import BUILT_IN
 
 
 def assess_glmnet(

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..._fitting.likelihoods.base import Likelihood, Response
 from ..._fitting.likelihoods.classes import ClassLikelihood
-from ..._fitting.likelihoods.glm import Glm, is_binomial
+from ..._fitting.likelihoods.glm import Glm
 from ..._inputs.arrays import as_pandas
 from ..._inputs.rows import Rows
 from ..._support.types import Floats, Ints

@@ -1,7 +1,7 @@
 """The two choices of several cross-validations, side by side."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from ...cv_fit import RULES, Choice, CvFit
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from ..._api.cross_validation import cross_validate_alphas, read_folds, split_arguments
 from ..._fitting.arguments import CvKeywords
-from ..._support.read_only import ReadOnlyArrays
-from ...fit import parts_of
 from ..._inputs.arrays import penalties
 from ..._support import tables
+from ..._support.read_only import ReadOnlyArrays
 from ..._support.types import Floats
 from ...cv_fit import Choice, CvFit
+from ...fit import parts_of
 from ._choices import choice_table
 
 if TYPE_CHECKING:
@@ -144,7 +144,9 @@ def cv_alpha(
     """
     if "alpha" in arguments:
         raise TypeError("cv_alpha tries each of its alphas=, so it takes no alpha")
-    given, own = split_arguments({**arguments, "family": family, "executor": executor}, "cv_alpha", "alphas")
+    given, own = split_arguments(
+        {**arguments, "family": family, "executor": executor}, "cv_alpha", "alphas"
+    )
     values = _read_alphas(alphas)
     problem, folds, plan = read_folds(x, y, given, own)
     fits = cross_validate_alphas(problem, values.tolist(), folds, plan, executor)

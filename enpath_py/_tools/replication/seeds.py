@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..._api.cross_validation import fit_whole, gather, read_folds, split_arguments
+from ..._fitting.arguments import CvKeywords
 from ..._fitting.cv.folds import Folds, random_folds
 from ..._fitting.cv.run import FoldResult, Plan, Setting, Shared, map_shared, run_folds
 from ..._fitting.options import wants_progress
-from ..._fitting.arguments import CvKeywords
-from ..._support.read_only import ReadOnlyArrays
 from ..._inputs.arrays import refuse_dask
 from ..._support import scalars, tables
+from ..._support.read_only import ReadOnlyArrays
 from ..._support.threads import Work
 from ..._support.types import Floats, Ints
 from ...cv_fit import RULES, Choice, CvFit
@@ -176,7 +176,9 @@ def repeat_cv(
     >>> repeats[7].lambda_min == ep.cv_glmnet(x, y, seed=7).lambda_min
     True
     """
-    given, own = split_arguments({**arguments, "family": family, "executor": executor}, "repeat_cv", "seeds")
+    given, own = split_arguments(
+        {**arguments, "family": family, "executor": executor}, "repeat_cv", "seeds"
+    )
     for name, value in (("foldid", own["foldid"]), ("seed", own["seed"])):
         if value is not None:
             raise TypeError(f"repeat_cv draws folds for each of its seeds=, so it takes no {name}")
@@ -210,7 +212,13 @@ def _read_seeds(seeds: Any) -> list[int]:
 
 
 def _run_seed(
-    setting: Setting, nfolds: int, kind: SampleKind, plan: Plan, shared: Shared, seed: int, work: Work
+    setting: Setting,
+    nfolds: int,
+    kind: SampleKind,
+    plan: Plan,
+    shared: Shared,
+    seed: int,
+    work: Work,
 ) -> tuple[Folds, tuple[FoldResult, ...]]:
     folds = random_folds(nfolds, shared[0].x.shape[0], Stream(seed, kind))
     try:
