@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._core.random import Generator
 from ._arguments import draw_count, finite_vector, flag, numbers, recycled, require_all, truncated
+from ._state import SampleKind as SampleKind
 from ._state import (
-    SampleKind,
     read_sample_kind,
     read_state,
     require_default_generators,

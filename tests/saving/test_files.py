@@ -35,7 +35,7 @@ def test_numpy_alone_reads_it_and_may_compress_it(path):
     def check(header, arrays):
         assert [header[key] for key in ("format", "version", "kind")] == [
             "enpath_py",
-            1,
+            2,
             "cv_glmnet",
         ]
         assert_same(arrays[header["result"]["cvm"]["array"]], example("cv_relaxed").cvm)
@@ -91,7 +91,7 @@ def test_foreign_files(path):
             ep.load(path)
 
 
-@pytest.mark.parametrize("news", [{"version": 2, "result": {"array": "gone"}}, {"kind": "forest"}])
+@pytest.mark.parametrize("news", [{"version": 3, "result": {"array": "gone"}}, {"kind": "forest"}])
 def test_newer_files(path, news):
     rewrite(path, lambda header, arrays: header.update(news))
     with pytest.raises(ValueError, match="upgrade enpath_py"):
