@@ -94,13 +94,13 @@ class Cox(Likelihood):
         floored = not self.version.keeps_faults or not is_sparse(training.x)
         floor = _SCORE_FLOOR if floored else -1.0
         sets = true_risk_sets(times, self.ties)
-        return sets._replace(score_floor=floor, safeguarded=self.reference is None)
+        return sets._replace(score_floor=floor, safeguarded=not self.version.keeps_faults)
 
     def _deviance(
         self, times: Times, link: Floats, weights: Floats, left_out: Any = None
     ) -> Floats:
         """As R scores a fold: by Breslow's method, whatever the fit used."""
-        sets = true_risk_sets(times, "breslow")._replace(safeguarded=self.reference is None)
+        sets = true_risk_sets(times, "breslow")._replace(safeguarded=not self.version.keeps_faults)
         return cox_deviance(sets, times.status, weights, link, left_out)[0]
 
     def _fold_weight(self, scored: Scored) -> float:
