@@ -8,8 +8,10 @@ import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import linear_model
+from solver_study import objective
 
 import enpath_py as ep
+from enpath_py._inputs.matrix import Matrix
 from enpath_py._textbook import rounds
 
 
@@ -178,6 +180,35 @@ def test_large_means_and_units(known):
     for unit in (1e-100, 1e100):
         assert_allclose(estimates(tight(0.05 * unit, 1).fit(x * unit, y))[1:] * unit, lasso)
         assert_allclose(estimates(tight(0.05 * unit, 1).fit(x, y * unit))[1:] / unit, lasso)
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sp.csc_array])
+@pytest.mark.parametrize("unit", [1e2, 1e10], ids=["a long valley", "penalty lost in rounding"])
+def test_collinear_columns_in_large_units(known, layout, unit):
+    x, y = known
+    x[:, 7] = x[:, 0] + x[:, 1] + 1e-3 * x[:, 7]
+    x, y = x * unit, y * unit
+    summary = ep.ElasticNet(0.01, 1, 1e-7).fit(layout(x), y).summary()
+    least = objective(x, y, ep.lasso_regression(x, y, 0.01), 0.01, 1)
+    assert summary["objective"] == pytest.approx(least, abs=1e-7 * y.var())
+
+
+@pytest.mark.parametrize("l1_ratio", [0, 0.5, 1])
+def test_every_gap_bounds_the_excess_when_the_lasso_term_is_lost(known, l1_ratio):
+    x, y = known
+    x[:, 0] *= 1e14
+    settings = rounds.Settings(0.01, l1_ratio, 0.1, 1, "joint")
+    criterion, best = (
+        settings.criterion(Matrix(x), y),
+        ep.elastic_net_regression(x, y, *settings[:2]),
+    )
+    least = objective(x, y, best, *settings[:2])
+    for moved in (0, 0.01, 0.03):
+        coef = best.coef + moved * (np.arange(8) > 0)
+        coef[0] = np.polyfit(x[:, 0], y - x[:, 1:] @ coef[1:], 1)[0]
+        certificate = criterion.certify(coef)
+        assert certificate.holds
+        assert certificate.gap / 180 >= certificate.objective - least - 1e-15
 
 
 def test_frames_go_by_name_and_models_pickle(known):

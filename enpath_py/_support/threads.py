@@ -72,7 +72,7 @@ class Work:
 
     def __enter__(self) -> "Work":
         running = _running.get()
-        self._outer = running and running()
+        self._outer = None if running is None else running()
         if self._outer is None:
             self._reserve()
         else:

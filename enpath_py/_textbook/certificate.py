@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.blas import one_blas_thread
-from .._support.types import Floats
+from .._support.types import Floats, Ints
 
 _UNTHREADED_ENTRIES = 5_000  # BLAS gives products this small to one thread of its own accord
 _ROUNDING = 1e-14
+_LOST_IN_ROUNDING = 1e-11  # a lasso term below this share of the largest terms of X'y
+_BLOCK_ROWS = 4096
 
 
 class Certificate(NamedTuple):
@@ -67,15 +69,38 @@ class Criterion:
             squares = float(counted @ residual) + shrinkage
             sizes = self.lasso * float(np.abs(coef).sum())
             allowed = self.tolerance * self._total(self.y_centred**2)
+            gap = math.inf
             if self.lasso > 0:
                 largest = float(np.abs(pull).max())
                 c = 1.0 if largest <= self.lasso else self.lasso / largest
                 # The documented G, rearranged so that no terms the size of |y|² cancel.
                 gap = max((1 - c) ** 2 * squares / 2 + sizes - c * float(pull @ coef), 0.0)
-            else:
-                gap = self._smooth_gap(residual, pull, shrinkage, allowed)
+            if gap > allowed and self.ridge > 0:
+                other = self._ridge_gap(coef, pull)
+                if self.lasso == 0 or (other <= allowed and self._lasso_is_lost):
+                    gap = other
+            penalties = sizes + shrinkage / 2
+            if penalties <= allowed < gap and self._lasso_is_lost:
+                gap = min(
+                    self._total((residual - self._orthogonal_point) ** 2) / 2 + penalties, gap
+                )
         objective = (squares / 2 + sizes) / self.n
         return Certificate(gap, allowed, self.y_mean + shift, objective, pull)
+
+    def hessian(self, columns: Ints) -> Floats:
+        """That of n times the criterion's smooth part, for these columns."""
+        counts = np.ones(len(self.y_centred)) if self.counts is None else self.counts
+        means = (counts @ self.x)[columns] * (self.centre_x / self.n)
+        hessian = self.ridge * np.eye(len(columns))
+        if not isinstance(self.x, np.ndarray):
+            chosen = self.x[:, columns]
+            hessian += (chosen.T @ chosen.multiply(counts[:, None])).toarray()
+            return hessian - self.n * np.outer(means, means)
+        for first in range(0, len(counts), _BLOCK_ROWS):
+            rows = slice(first, first + _BLOCK_ROWS)
+            block = (self.x[rows, columns] - means) * np.sqrt(counts[rows, None])
+            hessian += block.T @ block
+        return hessian
 
     def _times(self, coef: Floats) -> Floats:
         if self.x.size > _UNTHREADED_ENTRIES and 20 * np.count_nonzero(coef) < len(coef):
@@ -83,15 +108,20 @@ class Criterion:
             return self.x[:, support] @ coef[support]
         return self.x @ coef
 
-    def _smooth_gap(
-        self, residual: Floats, pull: Floats, shrinkage: float, allowed: float
-    ) -> float:
-        """With no lasso term, a dual point t gives |r - t|²/2 + |X't - ridge β|²/(2 ridge)."""
-        gap = float(pull @ pull) / (2 * self.ridge) if self.ridge > 0 else math.inf  # t = r
-        if self.ridge == 0 or shrinkage < allowed < gap:
-            distance = self._total((residual - self._orthogonal_point) ** 2)
-            gap = min((distance + shrinkage) / 2, gap)
-        return gap
+    def _ridge_gap(self, coef: Floats, pull: Floats) -> float:
+        """With a ridge term, the residual itself is a dual point."""
+        held = np.clip(pull + self.ridge * coef, -self.lasso, self.lasso)
+        slack = self.lasso * np.abs(coef) - held * coef
+        return float((pull - held) @ (pull - held) / (2 * self.ridge) + slack.sum())
+
+    @cached_property
+    def _lasso_is_lost(self) -> bool:
+        """Whether the lasso term is 0, or too small beside the rounding of X'r for G to close."""
+        if self.lasso == 0:
+            return True
+        entries = self.x if isinstance(self.x, np.ndarray) else self.x.data
+        largest = max(entries.max(initial=0), -entries.min(initial=0))
+        return self.lasso < _LOST_IN_ROUNDING * largest * self._total(np.abs(self.y_centred))
 
     @cached_property
     def _orthogonal_point(self) -> Floats:

@@ -14,6 +14,7 @@ from .._inputs.matrix import Matrix, read_new_matrix, read_training_matrix
 from .._inputs.rows import Rows
 from .._support import scalars
 from .._support.executors import map_on
+from .._support.read_only import ReadOnlyArrays
 from .._support.threads import Work
 from .._support.types import Floats
 from .rounds import Settings, solve
@@ -24,7 +25,7 @@ _THREADED_FROM_ENTRIES = 30_000  # a smaller fit is mostly Python, which threads
 
 
 @dataclass(frozen=True)
-class Fitted:
+class Fitted(ReadOnlyArrays):
     """All that `predict` and `summary` need. It holds none of the rows."""
 
     coef: Floats

@@ -9,20 +9,27 @@ from .._inputs.arrays import NotNumericError, as_pandas, is_pandas
 from .._inputs.matrix import Matrix, read_matrix
 from .._inputs.rows import Rows
 from .._support import scalars
+from .._support.read_only import read_only
 from .._support.tables import html_table
 from .._support.types import Floats
 from .._support.warnings import ConvergenceWarning, warn
 from .acceleration import many_targets, one_target
 from .gradient_steps import GradientStep, GramStep, ResidualStep
-from .moments import Moments, centred, measure
+from .moments import Moments, measure
+from .ridge import solve_ridge
 from .spectrum import eigenvalue_bound
 
 _MOST_DENSIFIED_ENTRIES = 100_000_000
-_WORST_CONDITION = 1e7  # of normal equations that are solved as they stand
+_LEAST_SCALE = 1e-150  # a smaller column cannot be squared, and counts as constant
 
 
-class RegressionResult(NamedTuple):
-    """Predict with ``X @ coef + intercept``.
+class _Estimates(NamedTuple):
+    coef: Any
+    intercept: Any
+
+
+class RegressionResult(_Estimates):
+    """Predict with ``X @ coef + intercept``. The arrays are read-only.
 
     Attributes
     ----------
@@ -32,8 +39,10 @@ class RegressionResult(NamedTuple):
         One number for a flat Y, and otherwise (targets,).
     """
 
-    coef: Any
-    intercept: Any
+    __slots__ = ()
+
+    def __new__(cls, coef: Any, intercept: Any) -> "RegressionResult":
+        return super().__new__(cls, read_only(coef), read_only(intercept))
 
     def _repr_html_(self) -> str:
         import pandas as pd
@@ -62,7 +71,8 @@ def elastic_net_regression(
     """Fit the elastic net by FISTA with adaptive restart.
 
     For each target, minimises ``|r|²/(2n) + alpha * (l1_ratio * |β|₁ + (1 - l1_ratio) * |β|²/2)``,
-    where r is the residual. No column is standardised, and Y is not rescaled.
+    where r is the residual. No column is standardised, and Y is not rescaled. Each column has its
+    own step length, so their units do not slow the method.
 
     Parameters
     ----------
@@ -79,9 +89,11 @@ def elastic_net_regression(
     max_iter : int
         The most proximal steps.
     tol : float, optional
-        A target is done once ``max|Lip * (Z - W)| <= tol * max|X'y| / n``, where W is the proximal
-        step of length 1/Lip from the extrapolated point Z. The default is 1e-8, or 1e-7 for
-        float32. With 0 every iteration runs, unless one lands on an exact minimiser.
+        With W the proximal step from the extrapolated point Z, and g = Lip * (Z - W), a target is
+        done once ``max|g| <= tol * max|X'y| / n``, and the same holds with each column's entries
+        divided by its scale. The default is 1e-8, or 1e-7 for float32. With 0 every iteration
+        runs, unless one lands on an exact minimiser. Otherwise a problem with no lasso term is
+        solved as by `ridge_regression`.
 
     Returns
     -------
@@ -109,12 +121,14 @@ def elastic_net_regression(
     if tol is None:
         tol = 1e-7 if data.dtype is np.float32 else 1e-8
     lasso, ridge = alpha * l1_ratio, alpha * (1 - l1_ratio)
+    if lasso == 0 and tol > 0:  # steps of unequal length would miss the solution of least norm
+        return data.result(solve_ridge(data.x, data.moments, ridge))
     coef, unfinished = _descend(data.moments, lasso, ridge, tol, max_iter)
     if unfinished and tol > 0:
         which = "" if data.is_flat else f" for {unfinished} of {len(coef)} targets"
         warn(
-            f"FISTA did not converge in max_iter={max_iter} iterations{which}; raise max_iter or "
-            "tol, or put the columns of X on one scale",
+            f"FISTA did not converge in max_iter={max_iter} iterations{which}; raise max_iter, "
+            "tol or alpha, or drop columns of X that nearly repeat others",
             ConvergenceWarning,
         )
     return data.result(coef)
@@ -156,53 +170,42 @@ def ridge_regression(
     """
     alpha = scalars.number(alpha, "alpha")
     data = _Data.read(X, Y, fit_intercept)
-    moments = data.moments
-    ridge = min(moments.rows * alpha, 1e305)
-    right = moments.products if moments.x is None else moments.y
-    solved = _solve_normal_equations(moments.gram, ridge, right)
-    if solved is not None:
-        return data.result(solved if moments.x is None else solved @ moments.x)
-    x = centred(data.x, fit_intercept)[0]
-    left, values, directions = np.linalg.svd(x, full_matrices=False)
-    real = values > values[0] * max(x.shape) * np.finfo(float).eps
-    gains = np.divide(values, values**2 + ridge, np.zeros(len(values)), where=real)
-    return data.result((moments.y @ left * gains) @ directions)
-
-
-def _solve_normal_equations(gram: Floats, ridge: float, right: Floats) -> Floats | None:
-    """None if that would lose too many digits."""
-    diagonal = gram.diagonal() + ridge
-    scale = 1 / np.sqrt(np.where(diagonal > 0, diagonal, 1))
-    system = gram * scale * scale[:, None]
-    np.fill_diagonal(system, 1)
-    if gram.trace() / _WORST_CONDITION >= ridge:
-        values = np.linalg.eigvalsh(system)
-        if values[-1] > _WORST_CONDITION * values[0]:
-            return None
-    return np.linalg.solve(system, (right * scale).T).T * scale
+    return data.result(solve_ridge(data.x, data.moments, alpha))
 
 
 def _descend(
     moments: Moments, lasso: float, ridge: float, tol: float, max_iter: int
 ) -> tuple[Floats, int]:
-    """The coefficients, targets by columns, and how many targets did not converge."""
-    n, (targets, width) = moments.rows, moments.products.shape
-    largest = np.abs(moments.products).max(axis=1) / n
+    """The coefficients, targets by columns, and how many targets did not converge.
+
+    It overwrites `moments.held`.
+    """
+    n, pulls = moments.rows, np.abs(moments.products) / moments.rows
+    largest = pulls.max(axis=1, keepdims=True)
     if largest.max() <= lasso:
-        return np.zeros((targets, width)), 0
-    lipschitz = eigenvalue_bound(moments.gram) / n + ridge
-    rate, decay, threshold = 1 / lipschitz / n, 1 - ridge / lipschitz, lasso / lipschitz
-    limits = largest * (tol / lipschitz)
-    chosen = 0 if targets == 1 else slice(None)
+        return np.zeros(pulls.shape), 0
+    scales = np.sqrt(moments.squares / n)
+    scales[scales < _LEAST_SCALE] = scales.max()
+    held = moments.held
+    held /= scales if moments.is_wide else scales * scales[:, None]
+    curvature = eigenvalue_bound(held @ held.T if moments.is_wide else held) / n
+    # The iterates are the coefficients times `units`, the root of each column's Lipschitz constant.
+    lipschitz = curvature * scales**2 + ridge
+    units = np.sqrt(lipschitz)
+    shrink, decay, threshold = scales / units, 1 - ridge / lipschitz, lasso / units
+    largest_scaled = (pulls / scales).max(axis=1, keepdims=True)
+    limits = np.minimum(largest, largest_scaled * scales) * (tol / units)
+    chosen = 0 if len(pulls) == 1 else slice(None)
     step: GradientStep
-    if moments.x is None:
-        step = GramStep(moments.gram, moments.products[chosen], rate, decay)
+    if moments.is_wide:
+        held *= shrink
+        step = ResidualStep(held, moments.y[chosen], 1 / n, decay, threshold)
     else:
-        step = ResidualStep(moments.x, moments.y[chosen], rate, decay, threshold)
-    if targets > 1:
-        return many_targets(step, width, threshold, limits, max_iter)
-    coef, unfinished = one_target(step, width, threshold, float(limits[0]), max_iter)
-    return coef[None], unfinished
+        held *= shrink * shrink[:, None]
+        step = GramStep(held, moments.products[chosen] / units, 1 / n, decay)
+    iterate = one_target if len(pulls) == 1 else many_targets
+    coef, unfinished = iterate(step, threshold, limits[chosen], max_iter)
+    return np.atleast_2d(coef / units), unfinished
 
 
 class _Data(NamedTuple):

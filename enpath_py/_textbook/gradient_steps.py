@@ -1,6 +1,7 @@
-"""The gradient step z - ∇f(z)/Lip on the smooth part of the elastic net.
+"""The gradient step z - ∇f(z) on the smooth part of the elastic net.
 
-A point z is flat for one target, and otherwise has a row for each.
+The columns come in units in which the step has length 1. A point z is flat for one target, and
+otherwise has a row for each. `decay` and `threshold` have an entry for each column.
 """
 
 from typing import Protocol
@@ -20,11 +21,14 @@ class GradientStep(Protocol):
     def keep(self, targets: Bools) -> None:
         """Forgets the other targets."""
 
+    def hessian(self, columns: Ints) -> Floats:
+        """That of f, for these columns."""
+
 
 class GramStep:
     """An affine map, which never reads the rows."""
 
-    def __init__(self, gram: Floats, products: Floats, rate: float, decay: float) -> None:
+    def __init__(self, gram: Floats, products: Floats, rate: float, decay: Floats) -> None:
         self._matrix = gram * -rate
         self._matrix.flat[:: len(gram) + 1] += decay
         self._offset = products * rate
@@ -37,6 +41,9 @@ class GramStep:
     def keep(self, targets: Bools) -> None:
         self._offset = self._offset[targets]
 
+    def hessian(self, columns: Ints) -> Floats:
+        return np.eye(len(columns)) - self._matrix[np.ix_(columns, columns)]
+
 
 class ResidualStep:
     """For wide data. It multiplies only a shortlist of columns, while that is provably enough.
@@ -46,9 +53,9 @@ class ResidualStep:
     the iterates are those of the whole problem.
     """
 
-    def __init__(self, x: Floats, y: Floats, rate: float, decay: float, threshold: float) -> None:
+    def __init__(self, x: Floats, y: Floats, rate: float, decay: Floats, threshold: Floats) -> None:
         self._x, self._y, self._rate, self._decay, self._threshold = x, y, rate, decay, threshold
-        self._screens = threshold > 0 and x.size >= _SCREENED_ENTRIES
+        self._screens = threshold.any() and x.size >= _SCREENED_ENTRIES
         self._reach = np.sqrt(np.einsum("ij,ij->j", x, x)) * rate
         self._shortlist: Ints | None = None
         self._columns, self._anchor, self._radius = x, y, 0.0
@@ -61,7 +68,7 @@ class ResidualStep:
         if np.linalg.norm(residual - self._anchor, axis=-1).max() >= self._radius:
             return self._whole_step(z, residual)
         moved = np.zeros(z.shape)
-        moved[..., listed] = (residual * self._rate) @ self._columns + self._decay * part
+        moved[..., listed] = (residual * self._rate) @ self._columns + self._decay[listed] * part
         return moved
 
     def _whole_step(self, z: Floats, residual: Floats) -> Floats:
@@ -86,6 +93,10 @@ class ResidualStep:
 
     def keep(self, targets: Bools) -> None:
         self._y, self._anchor = self._y[targets], self._anchor[targets]
+
+    def hessian(self, columns: Ints) -> Floats:
+        chosen = self._x[:, columns]
+        return chosen.T @ chosen * self._rate + np.diag(1 - self._decay[columns])
 
 
 def _count(values: Floats) -> int:

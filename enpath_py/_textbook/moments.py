@@ -19,10 +19,12 @@ class Moments(NamedTuple):
     rows: int
     x_mean: Floats
     y_mean: Floats
-    gram: Floats  # X'X, or XX' if `x` is kept
+    held: Floats  # X'X, or X itself if it is wide
+    squares: Floats  # the diagonal of X'X
     products: Floats  # Y'X
-    x: Floats | None  # only for wide data
     y: Floats  # targets by rows
+    is_wide: bool
+    is_centred: bool
 
 
 def centred(x: Floats, centre: bool) -> tuple[Floats, Floats]:
@@ -44,13 +46,13 @@ def measure(x: Matrix, y: Floats, centre: bool) -> Moments:
     with np.errstate(all="ignore"):
         y, y_mean = centred(y, centre)
         if n > block_rows:
-            x_mean, gram, products = _in_blocks(x.values, y, centre, block_rows)
-            values = None
+            x_mean, held, products = _in_blocks(x.values, y, centre, block_rows)
         else:
             values, x_mean = centred(x.values, centre)
-            gram, products = values @ values.T if is_wide else values.T @ values, y.T @ values
-        squares = gram.trace()
-    if not _SQUARES[0] < squares < _SQUARES[1]:
+            held, products = values if is_wide else values.T @ values, y.T @ values
+        squares = np.einsum("ij,ij->j", held, held) if is_wide else held.diagonal()
+        total = squares.sum()
+    if not _SQUARES[0] < total < _SQUARES[1]:
         x.require_finite("X")
         if (x.values != x_mean).any():
             raise ValueError(
@@ -59,7 +61,7 @@ def measure(x: Matrix, y: Floats, centre: bool) -> Moments:
             )
     if not np.isfinite(products).all():
         raise ValueError("Y is too large to be multiplied by X: rescale it")
-    return Moments(n, x_mean, y_mean, gram, products, values if is_wide else None, y.T)
+    return Moments(n, x_mean, y_mean, held, squares, products, y.T, is_wide, centre)
 
 
 def _in_blocks(x: Floats, y: Floats, centre: bool, rows: int) -> tuple[Floats, Floats, Floats]:

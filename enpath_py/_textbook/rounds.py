@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._core.blas import one_blas_thread
 from .._core.design import Design
 from .._core.fit import CoreProblem, fit_path
 from .._inputs.matrix import Matrix
 from .._support.threads import Work
 from .._support.types import Floats
 from .certificate import Certificate, Criterion
+from .newton import MOST_NONZERO, newton_steps
 
 _ROUND = 50  # sweeps, after which the gap is checked and the variables are screened afresh
 _NEAR_ENTRY = 0.7  # a variable whose pull is below this share of the lasso term sits a round out
@@ -79,7 +81,7 @@ def _descend(design: Design, criterion: Criterion, settings: Settings, work: Wor
     tolerance, is_ridge = min(settings.tolerance, 1), criterion.lasso == 0 < criterion.ridge
     ridge_thresh = tolerance * min(100 * settings.penalty, 10) / width
     thresh = ridge_thresh if is_ridge else tolerance**2 / 4
-    sweeps = 0
+    sweeps, leapt_at = 0, _ROUND
     while True:
         allowance = min(settings.max_iterations - sweeps, _ROUND)
         core_settings = {
@@ -102,5 +104,12 @@ def _descend(design: Design, criterion: Criterion, settings: Settings, work: Wor
             return Solution(coef, certificate, sweeps)
         if path.jerr == 0:
             thresh *= max(1e-8, (certificate.allowed_gap / certificate.gap) ** 2 / 4)
+        used = np.flatnonzero(coef)
+        # Newton steps cost about a sweep for each column, so descent gets as many first.
+        if 0 < len(used) <= MOST_NONZERO and sweeps - leapt_at >= max(_ROUND, len(used)):
+            with one_blas_thread:
+                hessian, pull = criterion.hessian(used), certificate.pull[used]
+                coef[used] = newton_steps(hessian, pull, criterion.lasso, coef[used])
+            certificate, leapt_at = criterion.certify(coef), sweeps
         problem.start = coef
         problem.excluded = (coef == 0) & (np.abs(certificate.pull) < _NEAR_ENTRY * criterion.lasso)
