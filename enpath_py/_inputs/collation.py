@@ -36,15 +36,18 @@ def sort_text(labels: Iterable[str]) -> list[str]:
     return sorted(labels, key=lambda label: (_key(label), label))
 
 
-def sort_levels(name: str, labels: Iterable[str]) -> list[str]:
+def sort_levels(
+    name: str,
+    labels: Iterable[str],
+    cure: str = "make the column a pandas Categorical with its levels in R's order",
+) -> list[str]:
     """As `sort_text`, but refuses labels whose order in R is not certain."""
     keyed = [(_key(label), label) for label in sort_text(labels)]
     for (first_key, first), (second_key, second) in pairwise(keyed):
         letters = zip(first_key[0], second_key[0], strict=False)
         if next((max(pair) for pair in letters if pair[0] != pair[1]), 0) >= _UNKNOWN:
             raise ValueError(
-                f"cannot tell how R would sort {first!r} and {second!r} in {name}: "
-                "make the column a pandas Categorical with its levels in R's order"
+                f"cannot tell how R would sort {first!r} and {second!r} in {name}: {cure}"
             )
     return [label for _, label in keyed]
 

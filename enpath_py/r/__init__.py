@@ -1,6 +1,7 @@
 """The functions of R that surround a glmnet fit, with R's results."""
 
 from .design import model_matrix
+from .splits import initial_split, rest, sample_split, vfold_cv
 from .standardize import scale, scaling
 from .stream import Stream, shared_stream
 
@@ -18,16 +19,20 @@ rmult = shared_stream().rmult
 __all__ = [
     "Stream",
     "get_state",
+    "initial_split",
     "model_matrix",
     "rbinom",
+    "rest",
     "rexp",
     "rmult",
     "rnorm",
     "rpois",
     "runif",
     "sample",
+    "sample_split",
     "scale",
     "scaling",
     "set_seed",
     "set_state",
+    "vfold_cv",
 ]

@@ -146,7 +146,7 @@ def test_what_cannot_be_reproduced_is_an_error(data, formula, message):
 
 
 def test_bad_data(data):
-    with pytest.raises(TypeError, match="data must be a pandas DataFrame"):
+    with pytest.raises(TypeError, match="data must be a pandas, polars or Arrow table"):
         model_matrix("y ~ x", data.to_numpy())
     with pytest.raises(TypeError, match="column 'g' holds mixed"):
         model_matrix("y ~ g", data.assign(g=[1, "a", 2, "b", 3]))

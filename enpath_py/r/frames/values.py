@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..._inputs import arrays
 from ..._inputs.collation import sort_levels
 from .spelling import as_character
 
@@ -71,10 +72,12 @@ class Value:
 
 def require_frame(name: str, data: Any) -> pd.DataFrame:
     """A data frame whose columns have distinct text names."""
-    if isinstance(data, dict):
-        data = pd.DataFrame(data)
+    arrays.refuse_dask(data, name)
+    data = pd.DataFrame(data) if isinstance(data, dict) else arrays.as_pandas(data)
     if not isinstance(data, pd.DataFrame):
-        raise TypeError(f"{name} must be a pandas DataFrame, not {type(data).__name__}")
+        raise TypeError(
+            f"{name} must be a pandas, polars or Arrow table, not {type(data).__name__}"
+        )
     names = pd.Index([str(column) for column in data.columns])
     if names.has_duplicates:
         raise ValueError(f"{name} has two columns named {names[names.duplicated()][0]!r}")
@@ -83,10 +86,21 @@ def require_frame(name: str, data: Any) -> pd.DataFrame:
     return renamed
 
 
+def as_series(name: str, values: Any) -> "pd.Series[Any]":
+    """One value for each row, however it is held."""
+    arrays.refuse_dask(values, name)
+    values = arrays.as_pandas(values)
+    shape = np.shape(values)
+    if not shape or shape[1:] not in ((), (1,)):
+        raise ValueError(f"{name} must have one value for each row, but has the shape {shape}")
+    if len(shape) == 2:
+        values = pd.DataFrame(values).iloc[:, 0]
+    return values if isinstance(values, pd.Series) else pd.Series(values, name=name)
+
+
 def read_column(column: "pd.Series[Any]") -> Value:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, levels = column.cat.codes.to_numpy(), column.cat.categories
-        return _coded("ordered" if column.cat.ordered else "factor", codes, levels)
+    if (factor := arrays.as_factor(column)) is not None:
+        return _coded("ordered" if factor.ordered else "factor", factor.codes, factor.categories)
     if isinstance(column.dtype, pd.SparseDtype):
         column = pd.Series(column.to_numpy(), name=column.name)
     content = pd.api.types.infer_dtype(column.dropna() if column.dtype == object else column)
