@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..r._arguments import flag, numbers, one_per_column
-from ..r.standardize import column_means
+from ..r.sums import column_means
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arguments import numbers, one_per_column
+from .sums import column_means, column_sums
 
 
 class Scaling(NamedTuple):
@@ -77,14 +78,6 @@ def scaling(x: Any, center: Any = True, scale: Any = True) -> Scaling:
     return found
 
 
-def column_means(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Means that skip missing values. R's wide sum centres a constant column to exactly 0."""
-    present = ~np.isnan(matrix)
-    with np.errstate(invalid="ignore"):
-        means = matrix.sum(axis=0, dtype=np.longdouble, where=present) / present.sum(axis=0)
-    return np.asarray(means, dtype=np.float64)
-
-
 def _centre(x: Any, center: Any, scale: Any) -> tuple[NDArray[np.float64], Scaling]:
     matrix = numbers("x", x)
     if matrix.ndim == 1:
@@ -102,9 +95,8 @@ def _centre(x: Any, center: Any, scale: Any) -> tuple[NDArray[np.float64], Scali
     if not isinstance(scale, bool | np.bool_):
         scales = one_per_column("scale", scale, x, width)
     elif scale:
-        present = ~np.isnan(centred)
-        squares = np.square(centred).sum(axis=0, dtype=np.longdouble, where=present)
-        scales = np.sqrt(squares.astype(np.float64) / np.maximum(present.sum(axis=0) - 1, 1))
+        counts = (~np.isnan(centred)).sum(axis=0)
+        scales = np.sqrt(column_sums(np.square(centred)) / np.maximum(counts - 1, 1))
     else:
         scales = np.ones(width)
     return centred, Scaling(centres, scales)

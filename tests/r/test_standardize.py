@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,6 +18,28 @@ def test_matches_r(center, spread):
     x = np.random.default_rng(0).normal(size=(50, 4)) * [1, 1e-3, 0, 5] + [0, 1e6, 0.1, 0]
     x[3, 3] = np.nan
     assert_array_equal(scale(x, center, spread), from_r_value(call("scale", x, center, spread)))
+
+
+@pytest.mark.parametrize("rows", [3, 100, 100_001])
+def test_a_constant_column_is_nan_where_longdouble_is_a_double(monkeypatch, rows):
+    monkeypatch.setattr(np, "longdouble", np.float64)
+    constants = [0.1, -1 / 3, 1e-300, 7e200, 0]
+    x = np.tile(constants, (rows, 1))
+    x[1, 0] = np.nan
+    assert scaling(x).center.tolist() == constants
+    assert np.isnan(scale(x)).all()
+
+
+def test_means_are_correctly_rounded():
+    x = np.random.default_rng(0).normal(size=(200, 50)) * np.logspace(-20, 20, 50)
+    exact = [float(sum(map(Fraction, column)) / len(column)) for column in x.T]
+    assert scaling(x).center.tolist() == exact
+
+
+def test_means_of_columns_that_are_not_finite():
+    x = [[np.inf, np.nan, 1e308, np.inf], [1, np.nan, 1e307, -np.inf]]
+    with np.errstate(invalid="ignore"):
+        assert_array_equal(scaling(x, scale=False).center, [np.inf, np.nan, 5.5e307, np.nan])
 
 
 def test_new_data_is_matched_by_name():
