@@ -66,7 +66,7 @@ def test_known_answer():
 @pytest.mark.parametrize(
     ("arguments", "error", "message"),
     [
-        ((np.eye(2),), TypeError, "train must be a pandas DataFrame"),
+        ((np.eye(2),), TypeError, "train must be a pandas, polars or Arrow"),
         (({"a": [1]}, {"b": [1]}), ValueError, "only one has 'a'"),
         (({"a": [1]}, {"a": ["1"]}), TypeError, "integer in train, but text in test"),
         (({"a": [np.nan]}, None, True), ValueError, "no value in train"),

@@ -1,6 +1,6 @@
 """The functions of R that surround a glmnet fit, with R's results."""
 
-from .design import model_matrix
+from .design import data_matrix, model_matrix
 from .splits import initial_split, rest, sample_split, vfold_cv
 from .standardize import scale, scaling
 from .stream import Stream, shared_stream
@@ -18,6 +18,7 @@ rmult = shared_stream().rmult
 
 __all__ = [
     "Stream",
+    "data_matrix",
     "get_state",
     "initial_split",
     "model_matrix",

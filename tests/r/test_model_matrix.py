@@ -1,3 +1,4 @@
+import json
 import pickle
 
 import numpy as np
@@ -6,9 +7,9 @@ import pytest
 from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal, assert_series_equal
 
-from enpath_py.r import model_matrix
-
-pytest.importorskip("formulaic")
+from enpath_py import make_x
+from enpath_py.r import data_matrix, model_matrix
+from enpath_py.r.formula.encoding import Encoding
 
 
 @pytest.fixture
@@ -87,6 +88,7 @@ def test_removed_columns_may_hold_anything(data):
     data = data.assign(day=pd.Timestamp("2020-01-01"), site="one")
     x = model_matrix("y ~ . - day - site", data)
     assert list(x.columns) == ["(Intercept)", "x", "gA", "gb", "lTRUE"]
+    assert x.encoding.inputs == ["x", "g", "l", "day", "site"]
     assert len(x.encoding.transform(data.drop(columns="day").assign(site="two"))) == 5
 
 
@@ -98,9 +100,94 @@ def test_sparse_columns_store_only_what_is_not_zero():
 
 
 def test_a_long_formula():
-    names = [f"x{j}" for j in range(3000)]
-    x = model_matrix("~ 0 + " + " + ".join(names), pd.DataFrame(np.eye(2, 3000), columns=names))
-    assert list(x.columns) == names
+    names = [f"x{j}" for j in range(20_000)]
+    encoding = Encoding.stored("~ 0 + " + " + ".join(names))
+    assert encoding.names == names
+    x = encoding.transform(pd.DataFrame(np.eye(2, len(names)), columns=names))
+    assert_array_equal(x, np.eye(2, len(names)))
+
+
+@pytest.mark.parametrize("step", ["({})", "-{}", "abs({})", "1^{}", "(1 | 1 & 1 == 1 + 1 * {})"])
+def test_nesting_works_until_it_is_refused(data, step):
+    inner = "x"
+    with pytest.raises(ValueError, match="nested too deeply"):  # noqa: PT012
+        for _ in range(60):
+            inner = step.format(inner)
+            assert len(pickle.loads(pickle.dumps(model_matrix(f"~ I({inner})", data)))) == 5
+
+
+@pytest.mark.parametrize(("library", "table"), [("polars", "DataFrame"), ("pyarrow", "table")])
+@pytest.mark.parametrize("encode", [lambda data: model_matrix("y ~ .", data), data_matrix, make_x])
+def test_other_tables(library, table, encode):
+    columns = {"y": [1, 2, None, 4], "g": ["b", None, "c", "a"], "l": [True, False, None, False]}
+    other = getattr(pytest.importorskip(library), table)(columns)
+    assert_frame_equal(encode(other), encode(pd.DataFrame(columns)))
+
+
+def test_data_matrix(data):
+    data["f"] = pd.Categorical(["u", None, "v", "u", "u"], ["v", "unused", "u"])
+    expected = data.assign(g=[3, 2, 3, 1, 2], f=[3, None, 1, 3, 3]).astype(float)
+    assert_frame_equal(data_matrix(data), expected)
+
+
+@pytest.mark.parametrize(
+    ("contrasts", "names", "row_of_b"),
+    [
+        ("sum", "g1 g2", [-1, -1]),
+        ({"g": "contr.helmert"}, "g1 g2", [0, 2]),
+        ({"g": "contr.SAS", "y": "sum"}, "ga gA", [0, 0]),
+        ("one_hot", "ga gA gb", [0, 0, 1]),
+        ({"g": False}, "ga gA gb", [0, 0, 1]),
+        ({"g": [[1], [2], [3]]}, "g1", [3]),
+        ({"g": pd.DataFrame({".up": [3, 1, 2]}, index=list("baA"))}, "g.up", [3]),
+    ],
+)
+def test_spellings_of_contrasts(data, contrasts, names, row_of_b):
+    x = model_matrix("y ~ g", data, contrasts_arg=contrasts)
+    for found in (x, x.encoding.transform(data.iloc[:1])):
+        assert found.iloc[0, 1:].to_dict() == dict(zip(names.split(), row_of_b, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("contrasts", "message"),
+    [
+        ("deviation", "must be one of"),
+        ({"h": "sum"}, "no variable of the formula"),
+        ({"x": "sum"}, "holds numbers"),
+        ({"g": np.eye(2)}, "each of the 3 levels"),
+        ({"g": [[1], [2], [np.nan]]}, "finite"),
+        ({"g": pd.DataFrame({"c": [1, 2, 3]}, index=list("abc"))}, "must hold the levels"),
+    ],
+)
+def test_bad_contrasts(data, contrasts, message):
+    with pytest.raises(ValueError, match=message):
+        model_matrix("y ~ g + x", data, contrasts_arg=contrasts)
+
+
+def test_an_encoding_survives_as_json(data):
+    formula = "y ~ .^2 + poly(x, 2) + I(scale(x) - mean(x)) + factor(x) + cbind(x, w = -x)"
+    x = model_matrix(formula, data, contrasts_arg={"g": [[1], [2], [4]], "factor( x )": "poly"})
+    restored = Encoding.stored(**json.loads(json.dumps(x.encoding.state())))
+    assert_frame_equal(restored.transform(data.iloc[[4]]), x.iloc[[3]], check_frame_type=False)
+    assert restored.state() == x.encoding.state()
+
+
+def test_a_stored_encoding_learns_nothing_from_new_data(data):
+    encoding = Encoding.stored("~ I(x - mean(x)) + factor(x)", levels={"factor(x)": list("12358")})
+    for rows in ([0, 1], [3, 4]):
+        x = encoding.transform(data.iloc[rows])
+        assert x["I(x - mean(x))"].sum() == 0
+    assert x["factor(x)8"].tolist() == [0, 1]
+
+
+def test_a_stored_encoding_refuses_what_it_cannot_match(data):
+    with pytest.raises(ValueError, match=r"ns\(\) is not available"):
+        Encoding.stored("~ log(ns(x, 3))")
+    with pytest.raises(ValueError, match="class 'other'"):
+        Encoding.stored("~ day", classes={"day": "other"})
+    for formula in ("~ g", "~ l", "~ poly(x, 2)"):
+        with pytest.raises(TypeError, match="was numeric in the training data"):
+            Encoding.stored(formula).transform(data)
 
 
 @pytest.mark.parametrize(

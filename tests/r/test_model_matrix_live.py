@@ -7,11 +7,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from enpath_py._exchange.bridge.values import call, from_r_value
 from enpath_py._inputs.collation import sort_levels
-from enpath_py.r import model_matrix
+from enpath_py.r import data_matrix, model_matrix
+from enpath_py.r.formula.encoding import Encoding
 from enpath_py.r.frames.spelling import as_character
 
 pytestmark = pytest.mark.live
-pytest.importorskip("formulaic")
 
 MODEL_MATRIX = """function(formula, data, new = NULL) suppressWarnings({
     frame <- model.frame(as.formula(formula), data)
@@ -101,6 +101,7 @@ y ~ I(z*1e5) + I(z*1e-4+.001+2L+123456.0) + I(z%%2) + I(z%/%2) + I(-k%%2) + I(pi
 y ~ I(x>0) * I(gaps<0 | l) + I(!l & gaps>0) + (z >= 3) + I(!z > 2)
 y ~ I(b=='a') + I(a != "p") + I(b %in% c("a", 'B c')) + I(k %in% 2:3) + I(o > "l") + I(k == "2")
 y ~ x > 0
+y ~ k %% 2 + z %/% 2 * a + I(l + !l + 1) + I(2^-x^2) + I(k %in% -1:2)
 y ~ log(z) + log(z, 2) + log(z, base=3) + log10(z) + log2(z) + log1p(z) + sqrt(z) + exp(x)
 y ~ log(x) + abs(x) + sign(x) + floor(z) + ceiling(z) + round(z) + trunc(x) + sin(x):cos(x)
 y ~ log(k - 1) + expm1(x) + tan(x) + tanh(x) + pmax(x, 0) + pmin(x, z, gaps)
@@ -154,6 +155,52 @@ def test_new_data(formula, rows):
     new = make_data(seed=1).iloc[:rows, ::-1].assign(y=np.nan)
     ours = model_matrix(formula, DATA).encoding.transform(new)
     assert_same(ours, call(MODEL_MATRIX, formula, DATA, new))
+
+
+WITH_CONTRASTS = """function(formula, data, contrasts, action) {
+    frame <- model.frame(as.formula(formula), data, na.action = action)
+    all <- function(f) contrasts(if (is.logical(f)) factor(f) else as.factor(f), contrasts = FALSE)
+    factors <- Filter(Negate(is.numeric), frame)
+    chosen <- lapply(factors, function(f) if (contrasts == "one_hot") all(f) else contrasts)
+    x <- model.matrix(terms(frame), frame, contrasts.arg = chosen)
+    list(x, as.character(colnames(x)), as.integer(rownames(frame)) - 1L)
+}"""
+
+
+@pytest.mark.parametrize("keep_missing", [False, True])
+@pytest.mark.parametrize("formula", ["y ~ .", "y ~ a * o * gaps - 1", "~ l/b + factor(k):x + a:o"])
+@pytest.mark.parametrize(
+    "contrasts",
+    ["contr.treatment", "contr.sum", "contr.helmert", "contr.poly", "contr.SAS", "one_hot"],
+)
+def test_contrasts(contrasts, formula, keep_missing):
+    action = "na.pass" if keep_missing else "na.omit"
+    theirs = call(WITH_CONTRASTS, formula, DATA, contrasts, action)
+    for sparse in (False, True):
+        assert_same(Encoding.train(formula, DATA, sparse, contrasts, keep_missing), theirs)
+
+
+def test_an_encoding_from_what_r_stores():
+    formula = "y ~ poly(x, 3) * a + scale(z) + I(scale(z)^2) + factor(k) + o + l + `two words`"
+    stored = """function(formula, data) {
+        frame <- model.frame(as.formula(formula), data)
+        terms <- terms(frame)
+        list(as.list(attr(terms, "dataClasses")), .getXlevels(terms, frame),
+            attr(terms, "predvars")[[3]]$coefs, as.list(attr(terms, "predvars")[[5]])[-(1:2)])
+    }"""
+    classes, levels, poly, scale = from_r_value(call(stored, formula, DATA))
+    encoding = Encoding.stored(
+        formula,
+        classes={name: found[0] for name, found in classes.items()},
+        levels=levels,
+        learnt={"poly(x, 3)": poly, "scale(z)": scale},
+    )
+    new = make_data(seed=1).iloc[:9]
+    assert_same(encoding.transform(new), call(MODEL_MATRIX, formula, DATA, new))
+
+
+def test_data_matrix():
+    assert_array_equal(data_matrix(DATA), from_r_value(call("data.matrix", DATA)))
 
 
 def test_text_levels_come_from_the_complete_rows():

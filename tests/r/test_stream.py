@@ -96,7 +96,7 @@ for _ in range(3):
         print(r.runif(2), flush=True)
         os._exit(0)
     os.wait()
-assert not {{"pandas", "scipy", "formulaic"}} & set(sys.modules)
+assert not {{"pandas", "scipy"}} & set(sys.modules)
 """
     output = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert len(set(output.splitlines())) == distinct

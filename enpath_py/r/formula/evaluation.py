@@ -1,8 +1,10 @@
 """The values of a formula's variables in a data frame."""
 
+import copy
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,7 +12,7 @@ import pandas as pd
 from ..frames.values import Value, as_text, read_column
 from .functions import FUNCTIONS, State, known_levels
 from .operators import Argument, binary, unary
-from .syntax import Call, Chain, Constant, Expression, Name, Prefix
+from .syntax import Call, Chain, Constant, Expression, Name, Prefix, names_in
 
 _BUILT_IN = {"T": True, "F": False, "pi": np.pi}
 
@@ -22,12 +24,38 @@ class Memory:
     columns: dict[str, Value] = field(default_factory=dict)
     calls: dict[str, State] = field(default_factory=dict)
 
+    def copy(self) -> "Memory":
+        """For new data, which must teach the original nothing."""
+        return Memory(dict(self.columns), copy.deepcopy(self.calls))
+
+    def is_constant(self, name: str) -> bool:
+        return name in _BUILT_IN and name not in self.columns
+
+
+class _Scope(NamedTuple):
+    variable: Expression
+    data: pd.DataFrame
+    memory: Memory
+
+
+def can_evaluate(variable: Expression, data: pd.DataFrame, memory: Memory) -> bool:
+    return all(name in data.columns or memory.is_constant(name) for name in names_in(variable))
+
+
+def find_function(name: str) -> Callable[..., Argument]:
+    if name not in FUNCTIONS:
+        raise ValueError(
+            f"{name}() is not available: compute the column first, or use one of "
+            + ", ".join(sorted(FUNCTIONS, key=str.lower))
+        )
+    return FUNCTIONS[name]
+
 
 def evaluate(variable: Expression, data: pd.DataFrame, memory: Memory) -> Value:
     """One value for each row of `data`."""
     try:
         with np.errstate(all="ignore"):
-            value = _evaluate(variable, data, memory)
+            value = _evaluate(variable, _Scope(variable, data, memory))
     except ValueError as error:
         raise ValueError(f"in {variable}: {error}") from None
     if isinstance(value, tuple) or value.data.ndim != 1 + (value.kind == "matrix"):
@@ -35,25 +63,25 @@ def evaluate(variable: Expression, data: pd.DataFrame, memory: Memory) -> Value:
     return value
 
 
-def _evaluate(expression: Expression, data: pd.DataFrame, memory: Memory) -> Argument:
+def _evaluate(expression: Expression, scope: _Scope) -> Argument:
     match expression:
         case Constant(value):
             return _constant(value)
-        case Name(name) if name in data.columns:
-            return _column(name, data, memory)
+        case Name(name) if name in scope.data.columns:
+            return _column(name, scope.data, scope.memory)
         case Name(name):
-            if name in memory.columns or name not in _BUILT_IN:
+            if not scope.memory.is_constant(name):
                 raise ValueError(f"data has no column {name!r}")
             return _constant(_BUILT_IN[name])
         case Prefix(operator, operand):
-            return unary(operator, _evaluate(operand, data, memory))
+            return unary(operator, _evaluate(operand, scope))
         case Chain(first, steps):
-            result = _evaluate(first, data, memory)
+            result = _evaluate(first, scope)
             for operator, operand in steps:
-                result = binary(operator, result, _evaluate(operand, data, memory))
+                result = binary(operator, result, _evaluate(operand, scope))
             return result
         case Call():
-            return _call(expression, data, memory)
+            return _call(expression, scope)
 
 
 def _constant(value: bool | int | float | str) -> Value:
@@ -86,24 +114,21 @@ def _column(name: str, data: pd.DataFrame, memory: Memory) -> Value:
     )
 
 
-def _call(call: Call, data: pd.DataFrame, memory: Memory) -> Argument:
-    if call.function not in FUNCTIONS:
-        raise ValueError(
-            f"{call.function}() is not available: compute the column first, or use one of "
-            + ", ".join(sorted(FUNCTIONS, key=str.lower))
-        )
-    function = FUNCTIONS[call.function]
+def _call(call: Call, scope: _Scope) -> Argument:
+    function = find_function(call.function)
     positional = []
     named: list[tuple[str, Any]] = []
     for name, argument in call.arguments:
-        value = _evaluate(argument, data, memory)
+        value = _evaluate(argument, scope)
         if name is None or call.function == "cbind":
             positional.append(value)
         else:
             named.append((name.replace(".", "_"), value))
     signature = inspect.signature(function)
     if "state" in signature.parameters:
-        named.append(("state", memory.calls.setdefault(str(call), {})))
+        # R stores the state of whole variables only, so an inner call must not share it.
+        key = str(call) if call is scope.variable else f"{call} in {scope.variable}"
+        named.append(("state", scope.memory.calls.setdefault(key, {})))
     try:
         if len(dict(named)) < len(named):
             raise TypeError("an argument is repeated or unknown")

@@ -1,9 +1,10 @@
 """The R functions that a formula may call. Parameters have R's names.
 
-A parameter named `state` is a dict that lasts from the training data to new data.
+A parameter named `state` is a dict of numbers, text and lists that lasts from the training data
+to new data.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
@@ -14,6 +15,7 @@ import pandas as pd
 from ..frames.values import Value, as_factor, as_text
 from ..standardize import scale as scale_columns
 from ..standardize import scaling
+from ..sums import column_means
 from .operators import (
     Argument,
     constant,
@@ -56,7 +58,7 @@ def _extreme(function: Any, first: Argument, *others: Argument) -> Value:
 def _summary(function: Any, x: Argument, *, na_rm: Argument = _FALSE, state: State) -> Value:
     if not state:
         data = numeric(x)
-        state["result"] = function(data[~np.isnan(data)] if constant(na_rm) else data)
+        state["result"] = float(function(data[~np.isnan(data)] if constant(na_rm) else data))
     return Value("double", np.asarray(state["result"]))
 
 
@@ -100,7 +102,7 @@ def _factor(
         factor = as_text(value).with_levels(state["levels"])
     else:
         if not state:
-            state["levels"] = as_factor("the factor", value).labels
+            state["levels"] = list(as_factor("the factor", value).labels)
         factor = known_levels(value, state["levels"])
     if labels is not None:
         names = texts(labels)
@@ -111,7 +113,7 @@ def _factor(
     return replace(factor, kind="ordered" if is_ordered else "factor")
 
 
-def known_levels(value: Value, levels: tuple[str, ...]) -> Value:
+def known_levels(value: Value, levels: Sequence[str]) -> Value:
     """Code `value` by the levels of the training data, which must cover it."""
     text = as_text(value)
     if unseen := sorted(set(text.used_labels()).difference(levels)):
@@ -162,8 +164,9 @@ def _scale(
             bool(constant(option)) if single(option).kind == "logical" else constant(option)
             for option in (center, scale)
         )
-        state["scaling"] = scaling(numeric(x), *options)
-    return Value("double", scale_columns(numeric(x), *state["scaling"]))
+        found = scaling(numeric(x), *options)
+        state.update(center=found.center.item(), scale=found.scale.item())
+    return Value("double", scale_columns(numeric(x), state["center"], state["scale"]))
 
 
 def _cbind(first: Argument, second: Argument, *others: Argument) -> Value:
@@ -195,7 +198,7 @@ _ELEMENTWISE = {
     },
 }
 _SUMMARIES = {
-    "mean": lambda data: data.mean(dtype=np.longdouble).astype(float),
+    "mean": lambda data: np.nan if np.isnan(data).any() else column_means(data.reshape(-1, 1))[0],
     "sd": partial(np.std, ddof=1),
     "median": np.median,
     "min": np.min,

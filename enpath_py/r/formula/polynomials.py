@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from formulaic.transforms import poly
 
 from ..frames.values import Floats
 
@@ -13,29 +12,32 @@ _HIGHEST_DEGREE = 30
 
 
 def orthogonal_polynomials(x: Floats, degree: int, state: dict[str, Any]) -> Floats:
-    """R's ``poly``. An empty `state` is filled, and a full one gives the same polynomials again."""
-    if not state:
+    """R's ``poly``. An empty `state` is filled, and a full one gives the same polynomials again.
+
+    They follow from a three-term recurrence, whose constants R keeps as "alpha" and "norm2".
+    """
+    learning = not state
+    if learning:
         if not np.isfinite(x).all():
             raise ValueError("poly takes no missing or infinite values: drop those rows first")
         if degree >= len(np.unique(x)):
             raise ValueError("the degree must be less than the number of distinct values")
         if degree > _HIGHEST_DEGREE or not _condition(x, degree) < _WORST_CONDITION:
             raise ValueError(f"at degree {degree}, rounding error decides R's polynomials")
-        state["centre"] = x.mean()
-    return np.asarray(poly(x - state["centre"], degree, _state=state), dtype=float)
-
-
-def polynomial_contrasts(name: str, levels: int) -> tuple[Floats, list[str]]:
-    """R's ``contr.poly``, and the suffixes of its columns."""
-    try:
-        matrix = orthogonal_polynomials(np.arange(float(levels)), levels - 1, {})
-    except ValueError as error:
-        raise ValueError(
-            f"the ordered factor {name} has {levels} levels, and {error}: "
-            f"use factor({name}, ordered = FALSE) or as.numeric({name})"
-        ) from None
-    suffixes = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, levels))]
-    return matrix, suffixes[: levels - 1]
+        state.update(centre=float(x.mean()), alpha=[], norm2=[1.0, float(len(x))])
+    alpha, norm2 = state["alpha"], state["norm2"]
+    if not learning and (len(alpha), len(norm2)) != (degree, degree + 2):
+        raise ValueError(f"the stored polynomials are not of degree {degree}")
+    x = x - state.get("centre", 0.0)
+    columns = [np.zeros_like(x), np.ones_like(x)]
+    for k in range(degree):
+        before, last = columns[-2:]
+        if learning:
+            alpha.append(float(np.sum(x * last**2) / norm2[-1]))
+        columns.append((x - alpha[k]) * last - norm2[k + 1] / norm2[k] * before)
+        if learning:
+            norm2.append(float(np.sum(columns[-1] ** 2)))
+    return np.asarray(np.column_stack(columns[2:]) / np.sqrt(norm2[2:]))
 
 
 def _condition(x: Floats, degree: int) -> float:

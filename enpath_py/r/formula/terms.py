@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from .syntax import Call, Chain, Constant, Expression, Name, Prefix, names_in, parse
+from .parser import parse
+from .syntax import Call, Chain, Constant, Expression, Name, Prefix, names_in
 
 Term = frozenset[int]  # positions in the list of variables
 _Terms = dict[Term, None]  # an ordered set
@@ -25,6 +26,7 @@ class Terms:
         response_term = None if self.response is None else self._term(self.response)
         expanded = self._expand(predictors, adding=True)
 
+        self.predictors = self.variables[self.response is not None :]
         self.offsets = [
             position
             for position, variable in enumerate(self.variables)
@@ -32,6 +34,15 @@ class Terms:
         ]
         self._with_response = sorted((t for t in expanded if t.isdisjoint(self.offsets)), key=len)
         self.terms = [term for term in self._with_response if term != response_term]
+
+    def find(self, text: str) -> int | None:
+        """The position of the variable that R names so. A column's name needs no backticks."""
+        if Name(text) in self._positions:
+            return self._positions[Name(text)]
+        try:
+            return self._positions.get(parse("~" + text)[1])
+        except ValueError:
+            return None
 
     def codings(self, factors: Collection[int]) -> Iterator[list[tuple[int, bool]]]:
         """For each term, its variables and whether each is coded by contrasts.
@@ -46,7 +57,7 @@ class Terms:
             for variable in sorted(term):
                 rest = term - {variable}
                 contrasts = variable in factors and (
-                    not rest or any(rest <= other for other in earlier[min(rest)])
+                    not rest or any(map(rest.issubset, min((earlier[v] for v in rest), key=len)))
                 )
                 coding.append((variable, contrasts))
             for variable in term:

@@ -46,6 +46,11 @@ class Value:
     def is_labelled(self) -> bool:
         return self.is_factor or self.kind == "text"
 
+    @property
+    def is_categorical(self) -> bool:
+        """Whether a design matrix makes a factor of it."""
+        return self.is_labelled or self.kind == "logical"
+
     def rows(self, chosen: NDArray[np.bool_]) -> "Value":
         return replace(self, data=self.data[chosen])
 
@@ -132,6 +137,11 @@ def as_factor(name: str, value: Value) -> Value:
     if value.kind == "text":
         levels = sort_levels(name, levels)
     return replace(text.with_levels(levels), kind=value.kind if value.is_factor else "factor")
+
+
+def as_codes(name: str, value: Value) -> Floats:
+    """Numbers as they are, and for text or a factor its codes, counted from 1."""
+    return as_categories(name, value).data + 1 if value.is_labelled else value.data
 
 
 def as_categories(name: str, value: Value) -> Value:
