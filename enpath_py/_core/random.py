@@ -44,6 +44,13 @@ class Generator:
         """For a forked child, where the thread that held the lock no longer exists."""
         self._lock = threading.Lock()
 
+    def __getstate__(self) -> bytes:
+        return bytes(ffi.buffer(self._state))
+
+    def __setstate__(self, state: bytes) -> None:
+        self._lock, self._state = threading.Lock(), ffi.new("enp_stream *")
+        ffi.buffer(self._state)[:] = state
+
     def uniform(self, count: int) -> NDArray[np.float64]:
         return self._fill(np.empty(count), lib.enp_draw_uniform)
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._support.types import Floats
+from .collation import sort_text
 
 Names = Sequence[Any] | None
 _LARGE = 1 << 24  # entries, from which a flag for each is memory worth saving
@@ -47,8 +48,7 @@ def as_pandas(value: Any) -> Any:
     """A polars or Arrow table or column as pandas. Anything else comes back as it is."""
     library = _library(value)
     if library == "pyarrow" and hasattr(value, "to_pandas"):
-        converted = value.to_pandas()  # a stored pandas index is no column
-        return converted if converted.ndim == 2 else converted.array
+        return _from_arrow(value)
     if library != "polars":
         return value
     if hasattr(value, "collect"):
@@ -60,6 +60,29 @@ def as_pandas(value: Any) -> Any:
     if type(value.dtype).__name__ == "Enum":  # its order means what a factor's does
         return pd.Categorical(value.to_list(), categories=value.dtype.categories.to_list())
     return np.asarray(value)
+
+
+def _from_arrow(value: Any) -> Any:
+    converted = value.to_pandas()  # a stored pandas index is no column
+    if converted.ndim == 1:
+        return _as_text_is_sorted(converted.array)
+    for at, dtype in enumerate(converted.dtypes):
+        if dtype.name == "category":
+            converted.isetitem(at, _as_text_is_sorted(converted.iloc[:, at].array))
+    return converted
+
+
+def _as_text_is_sorted(column: Any) -> Any:
+    """An Arrow dictionary is in order of appearance, which means nothing unless it is ordered."""
+    if column.dtype.name != "category" or column.ordered:
+        return column
+    column = column.remove_unused_categories()
+    return column.reorder_categories(sort_labels(column.categories.tolist()))
+
+
+def sort_labels(labels: list[Any]) -> list[Any]:
+    """As R's `factor` does."""
+    return sort_text(labels) if all(isinstance(each, str) for each in labels) else sorted(labels)
 
 
 def as_factor(column: Any) -> Any:

@@ -14,21 +14,54 @@ _LOGICAL = (bool, np.bool_)
 
 def positions(value: Any, x: Matrix, name: str) -> Ints:
     """Positions from 0, out of positions, column names or a mask (which may be a dict)."""
+    if isinstance(value, Mapping) or _is_flagged_by_name(value, x):
+        return _flagged(value, x, name)
     if hasattr(value, "__array__"):
         array = np.asarray(value).ravel()
         if x.names is None and array.dtype.kind in "iuf":
+            _refuse_numeric_mask(array, x, name)
             return _in_range(array, x, name)
         items = array.tolist()
     elif isinstance(value, Iterable) and not isinstance(value, str):
-        items = list(value.values() if isinstance(value, Mapping) else value)
+        items = list(value)
         if len(items) == 1 and isinstance(items[0], np.ndarray):  # as np.where gives them
             return positions(items[0], x, name)
     else:
         items = [value]
     if items and all(isinstance(item, _LOGICAL) for item in items):
-        labelled = isinstance(value, Mapping) or hasattr(value, "iloc")
-        return np.flatnonzero(by_column(value if labelled else items, x, name, 0.0))
-    return _look_up(list(value) if isinstance(value, Mapping) else items, x, name)
+        return _flagged(value if hasattr(value, "iloc") else items, x, name)
+    if all(isinstance(item, _LOGICAL) or _is_number(item) for item in items):
+        _refuse_numeric_mask(np.array(items, dtype=float), x, name)
+    return _look_up(items, x, name)
+
+
+def _flagged(mask: Any, x: Matrix, name: str) -> Ints:
+    flags = by_column(mask, x, name, 0.0)
+    if (other := (flags != 0) & (flags != 1)).any():
+        raise ValueError(
+            f"{name} by column name must hold True or False (or 1 or 0), not {flags[other][0]:g}; "
+            "or pass a list of the names"
+        )
+    return np.flatnonzero(flags)
+
+
+def _is_flagged_by_name(value: Any, x: Matrix) -> bool:
+    """A Series of numbers under x's names is a mask, unless each is its own column's position."""
+    if not is_pandas(value, "Series") or value.dtype.kind not in "iuf" or value.empty:
+        return False
+    places = {label: at for at, label in enumerate(x.names or default_names(x.shape[1]))}
+    labels = value.index.tolist()
+    if any(map(_is_number, labels)) or not places.keys() >= set(labels):
+        return False
+    return len(labels) == x.shape[1] or value.tolist() != [places[label] for label in labels]
+
+
+def _refuse_numeric_mask(values: np.ndarray[Any, Any], x: Matrix, name: str) -> None:
+    if len(values) == x.shape[1] > 1 and ((values == 0) | (values == 1)).all():
+        raise ValueError(
+            f"{name} has a 0 or 1 for each column, which could be a mask or repeated positions; "
+            "pass True and False for a mask, or each position once"
+        )
 
 
 def _in_range(array: np.ndarray[Any, Any], x: Matrix, name: str) -> Ints:

@@ -95,11 +95,16 @@ def read_training_matrix(x: Any, name: str = "x") -> Matrix:
 
 
 def read_new_matrix(
-    x: Any, names: tuple[Any, ...] | None, width: int, name: str = "newx"
+    x: Any, names: tuple[Any, ...] | None, width: int, name: str = "newx", *, missing: bool = False
 ) -> Matrix:
-    """Rows to predict for, with the columns of the fit. A flat `x` is a single row."""
+    """Rows to predict for, with the columns of the fit. A flat `x` is a single row.
+
+    With `missing`, the entries are not checked to be finite.
+    """
     x, index = _with_named_columns(x, name)
     _require_countable(x, name)
+    if pandas_index(x) is not None:
+        names = _names_to_match(x, names, width)
     if is_pandas(x, "Series"):
         x, index = _series_as_table(x, names, width, name)
     if is_pandas(x, "DataFrame"):
@@ -111,8 +116,21 @@ def read_new_matrix(
     matrix.index = index
     if matrix.shape[1] != width:
         raise ValueError(f"{name} has {matrix.shape[1]} columns, but the fit has {width}")
-    matrix.require_finite(name)
+    if not missing:
+        matrix.require_finite(name)
     return matrix
+
+
+def _names_to_match(x: Any, names: tuple[Any, ...] | None, width: int) -> tuple[Any, ...] | None:
+    """V1, V2, ... may be real names or stand for none, so they count only if `x` uses them."""
+    if names is not None and not (isinstance(names[0], str) and names[0] == "V1"):
+        return names
+    numbered = tuple(default_names(width))
+    if names not in (None, numbered):
+        return names
+    labels = set(x.columns if x.ndim == 2 else [x.name, *x.index])
+    uses_them = labels == set(numbered) or (names is not None and not labels.isdisjoint(numbered))
+    return numbered if uses_them else None
 
 
 def _series_as_table(

@@ -13,9 +13,9 @@ from .arrays import (
     pandas_index,
     require_finite,
     require_non_negative,
+    sort_labels,
     to_floats,
 )
-from .collation import sort_text
 
 _ANY_ROW = object()  # the label of a row that has none
 
@@ -133,15 +133,33 @@ def _spelling(label: Any) -> str:
         return str(label)
 
 
+def _are_names(labels: list[Any]) -> bool:
+    """Whether they say more than pandas' or R's own numbering of the columns."""
+    numbers = range(len(labels))
+    return labels not in ([*numbers], [f"y{number + 1}" for number in numbers])
+
+
+def _could_mean(names: list[Any], channels: list[Any], name: str) -> bool:
+    """A response must have the fit's names. An offset may have others, unless they look alike."""
+    if name == "y" and _are_names(channels):
+        return True
+    given, wanted = (
+        [_spelling(each).strip().casefold() for each in side] for side in (names, channels)
+    )
+    return not set(given).isdisjoint(wanted)
+
+
 def _in_channel_order(table: Floats, names: list[Any], channels: list[Any], name: str) -> Floats:
     """Columns that are named for the classes or responses go by name, and others by position."""
     for spell in (str, _spelling):
         given, wanted = list(map(spell, names)), list(map(spell, channels))
         if sorted(given) == sorted(set(wanted)):
             return table[:, [given.index(label) for label in wanted]]
-    unnamed = names == list(range(len(names)))
-    if not unnamed and len(given) == len(wanted) > 1 and set(given) & set(wanted):
-        raise ValueError(f"{name} has the columns {names}, but needs one for each of {channels}")
+    if len(given) == len(wanted) > 1 and _are_names(names) and _could_mean(names, channels, name):
+        raise ValueError(
+            f"{name} has the columns {names}, but needs one for each of {channels}; rename them, "
+            "or pass .to_numpy() to match by position"
+        )
     return table
 
 
@@ -175,8 +193,7 @@ def _factorise_objects(array: np.ndarray[Any, Any], name: str) -> tuple[Ints, np
     codes, found = pd.factorize(array)
     levels = found.tolist()
     try:
-        is_text = all(isinstance(level, str) for level in levels)
-        levels = sort_text(levels) if is_text else sorted(levels)
+        levels = sort_labels(levels)
     except TypeError as error:
         raise TypeError(f"{name} mixes labels of different types: {found[:6].tolist()}") from error
     rank = {level: position for position, level in enumerate(levels)}

@@ -186,7 +186,7 @@ REFUSALS = {
     "strata has length 3": {"strata": [1, 2, 3]},
     "strata has a missing value": {"strata": ["a"] * 79 + [None]},
     "cox_ties must be one of": {"cox_ties": "exact"},
-    "reference must be a release": {"reference": "3.0"},
+    "reference must be a release": {"reference": "3.1"},
 }
 
 

@@ -55,14 +55,15 @@ def score(measure: Measure, scored: Scored) -> Score:
             if np.isfinite(mean).all():
                 return Score(mean, weight)
         losses = measure.loss(y, scored.link)
-        counted = np.isfinite(losses)  # R leaves infinite losses out
+        counted = np.isfinite(losses)  # R leaves the others out, but a NaN still counts as a row
+        count = (~np.isinf(losses)).sum(axis=0)
         weights, losses = scored.weights[:, None] * counted, np.where(counted, losses, 0)
         mean = (weights * losses).sum(axis=0) / weights.sum(axis=0)
         if not scored.ungrouped:
             return Score(mean, weight)
         unit = _unit(mean)
         spread = unit * np.sqrt(np.nansum(weights * ((losses - mean) / unit) ** 2, axis=0))
-        return Score(mean, weights.sum(axis=0), counted.sum(axis=0), spread)
+        return Score(mean, weights.sum(axis=0), count, spread)
 
 
 def _total(

@@ -18,6 +18,7 @@ from .classes import LEAST_SCORED, ClassLikelihood
 from .losses import error_measures, over_channels, y_log_y
 
 MOST_CLASSES = 1000
+_OVERFLOWS = 700  # a link a little below that at which a sum of exponentials can
 
 
 @dataclass(frozen=True)
@@ -57,19 +58,31 @@ class Multinomial(ClassLikelihood):
     def classify(self, link: Floats) -> Ints:
         return link.argmax(axis=1)
 
+    def overflows_in_r(self, link: Floats) -> bool:
+        return not self.version.keeps_faults and bool(max(link.max(), -link.min()) > _OVERFLOWS)
+
+    def _scored_mean(self, link: Floats) -> Floats:
+        """R does not shift the links, so a row can have NaN, which drops it from its fold."""
+        if not self.version.keeps_faults:
+            return self.mean(link)
+        odds = np.exp(link)
+        return odds / odds.sum(axis=1, keepdims=True)
+
     def measures(self) -> Mapping[str, Measure]:
         def deviance(y: Floats, link: Floats) -> Floats:
-            chance = np.clip(self.mean(link), LEAST_SCORED, 1 - LEAST_SCORED)
+            chance = np.clip(self._scored_mean(link), LEAST_SCORED, 1 - LEAST_SCORED)
             return 2 * over_channels(y_log_y(y) - y * np.log(chance))
 
         def misclassified(y: Floats, link: Floats) -> Floats:
             # By probability, as in R: classes tie at the start of a ridge path without intercepts.
-            return 1 - np.take_along_axis(y[:, :, 0], self.mean(link).argmax(axis=1), axis=1)
+            chance = self._scored_mean(link)
+            wrong = 1 - np.take_along_axis(y[:, :, 0], chance.argmax(axis=1), axis=1)
+            return wrong + 0 * chance.sum(axis=1) if self.version.keeps_faults else wrong
 
         return {
             "deviance": Measure("Multinomial Deviance", deviance),
             "class": Measure("Misclassification Error", misclassified),
-            **error_measures(self.mean),
+            **error_measures(self._scored_mean),
         }
 
     def core_problem(self, response: Response, options: Options, training: Training) -> CoreProblem:
