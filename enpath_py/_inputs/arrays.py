@@ -151,7 +151,10 @@ class NotNumericError(TypeError, ValueError):
 def _not_numeric(name: str, found: str) -> NotNumericError:
     message = f"{name} must hold numbers, but has non-numeric entries: {found}"
     if name.endswith("x"):
-        message += "; encode text and categories as dummies with ep.r.model_matrix or ep.make_x"
+        message += (
+            "; encode text and categories as dummies with ep.r.model_matrix or ep.make_x or, where "
+            "the R script has data.matrix, as integer codes with ep.r.data_matrix"
+        )
     return NotNumericError(message)
 
 

@@ -208,6 +208,9 @@ def test_no_argument_is_changed_or_kept(family, storage):
 
 WORDS = np.array(["no", "yes"])[EVENT.astype(int)]
 BACKWARDS = pd.Categorical(np.array(["z", "a"])[EVENT.astype(int)], ["z", "a"])
+IN_ORDER_OF_APPEARANCE = pa.DictionaryArray.from_arrays(
+    1 - EVENT.astype(int), ["yes", "no", "unused"]
+)
 LABELS = {
     "bool": (EVENT == 1, [False, True]),
     "nullable bool": (pd.Series(EVENT == 1, dtype="boolean"), [False, True]),
@@ -221,10 +224,12 @@ LABELS = {
     "Categorical": (BACKWARDS, ["z", "a"]),
     "Series of categories": (pd.Series(BACKWARDS), ["z", "a"]),
     "polars Enum": (pl.Series(list(BACKWARDS), dtype=pl.Enum(["z", "a"])), ["z", "a"]),
-    "Arrow dictionary": (pa.array(BACKWARDS), ["z", "a"]),
+    "ordered Arrow dictionary": (pa.array(BACKWARDS.as_ordered()), ["z", "a"]),
+    "Arrow dictionary": (IN_ORDER_OF_APPEARANCE, ["no", "yes"]),
+    "Arrow table of a dictionary": (pa.table({"y": IN_ORDER_OF_APPEARANCE}), ["no", "yes"]),
     "Arrow-backed dictionary": (
-        pd.Series(pd.arrays.ArrowExtensionArray(pa.array(BACKWARDS))),
-        ["z", "a"],
+        pd.Series(pd.arrays.ArrowExtensionArray(IN_ORDER_OF_APPEARANCE)),
+        ["no", "yes"],
     ),
     "counts": (pd.DataFrame({"miss": 1 - EVENT, "hit": EVENT}), ["miss", "hit"]),
 }
