@@ -6,5 +6,6 @@ require("sklearn", "sklearn")
 
 from .classifier import GlmnetClassifier  # noqa: E402
 from .regressor import GlmnetRegressor  # noqa: E402
+from .selector import GlmnetSelector  # noqa: E402
 
-__all__ = ["GlmnetClassifier", "GlmnetRegressor"]
+__all__ = ["GlmnetClassifier", "GlmnetRegressor", "GlmnetSelector"]

@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
+from sklearn.utils import _safe_indexing
 
 from .._api.cross_validation import cross_validate, gather
 from .._api.paths import finish_fit
+from .._fitting.arguments import in_scope
 from .._fitting.cv.run import FoldResult, Plan, Setting, run_fold
 from .._fitting.problem import Problem
 from .._fitting.relax import fit_and_relax
@@ -52,7 +54,10 @@ def fit_splits(problem: Problem, splits: Splits, plan: Plan) -> CvFit:
 
 
 def _on_rows(problem: Problem, rows: Ints) -> Problem:
-    weights = problem.given["weights"]
-    given = problem.given | {"weights": None if weights is None else weights[rows]}
+    by_row: Any = {
+        name: _safe_indexing(value, rows)
+        for name, value in problem.given.items()
+        if name in in_scope("rows") and value is not None
+    }
     x = named_matrix(problem.x.values[rows], problem.x.names)
-    return Problem.read(x, problem.given_y[rows], given)
+    return Problem.read(x, _safe_indexing(problem.given_y, rows), problem.given | by_row)

@@ -1,7 +1,7 @@
 """scikit-learn's `cv` argument, read as folds."""
 
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from .._fitting.cv.folds import Folds, given_folds
 from .._inputs.rows import Rows
 from .._support import scalars
 from .._support.types import Ints
-from ..r.stream import Stream
+from ..r.stream import SampleKind, Stream
 
 _LEAST_OF_A_CLASS = 2  # in any training set
 
@@ -23,14 +23,16 @@ class Splits(NamedTuple):
 
 
 def read_splits(
-    cv: Any, x: Any, y: Any, groups: Any, classes: Ints | None, random_state: Any
+    cv: Any, x: Any, y: Any, groups: Any, classes: Ints | None, open_stream: Callable[[], Stream]
 ) -> Splits:
     rows = Rows(x.shape[0], owner="X")
     if hasattr(cv, "split") and not isinstance(cv, str):
         return _from_pairs(cv.split(x, y, groups), rows)
     if isinstance(cv, numbers.Real) or cv is None:
         count = scalars.count(10 if cv is None else cv, "cv", low=2)
-        return Splits(_drawn(count, rows, groups, classes, _stream(random_state)))
+        stream = open_stream()
+        folds = _drawn(count, rows, groups, classes, stream)
+        return Splits(folds._replace(stream=stream, empty=max(0, count - rows.count)))
     if groups is not None:
         raise ValueError("groups has no effect when cv lists the folds; pass only one of the two")
     if hasattr(cv, "__len__") and not isinstance(cv, str) and all(map(np.isscalar, cv)):
@@ -38,10 +40,10 @@ def read_splits(
     return _from_pairs(check_cv(cv).split(x, y), rows)
 
 
-def _stream(random_state: Any) -> Stream:
+def own_stream(random_state: Any, sample_kind: SampleKind) -> Stream:
     generator = check_random_state(random_state)
     is_seed = isinstance(random_state, numbers.Integral) and int(random_state) < 2**31
-    return Stream(int(random_state if is_seed else generator.randint(2**31 - 1)))
+    return Stream(int(random_state if is_seed else generator.randint(2**31 - 1)), sample_kind)
 
 
 def _drawn(count: int, rows: Rows, groups: Any, classes: Ints | None, stream: Stream) -> Folds:

@@ -4,14 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import log_expit, log_softmax
 from sklearn.base import ClassifierMixin
-from sklearn.utils.class_weight import compute_class_weight
-from sklearn.utils.multiclass import check_classification_targets
 
-from .._inputs.rows import Rows
-from .._support.types import Floats, Ints
+from .._support.types import Floats
+from ..r.stream import SampleKind
 from ._base import GlmnetEstimator
 
 
@@ -67,7 +64,9 @@ class GlmnetClassifier(ClassifierMixin, GlmnetEstimator):  # type: ignore[misc]
         thresh: float | None = None,
         maxit: int | None = None,
         control: Mapping[str, Any] | None = None,
+        reference: str | None = None,
         random_state: Any = None,
+        sample_kind: SampleKind = "Rejection",
         n_jobs: int | None = None,
     ) -> None:
         self._keep(locals())
@@ -76,30 +75,8 @@ class GlmnetClassifier(ClassifierMixin, GlmnetEstimator):  # type: ignore[misc]
         self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
     ) -> "GlmnetClassifier":
         """Fit the path and choose the penalty. Rows with equal `groups` share a fold."""
-        x, labels, weights = self._read(X, y, sample_weight)
-        check_classification_targets(labels)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
-        order = _fitting_order(self.classes_, y)
-        places = np.argsort(order)
-        factor = pd.Categorical.from_codes(places[codes], pd.Index(self.classes_[order].tolist()))
-        family = "multinomial" if len(order) > 2 else "binomial"
-        weights = self._with_class_weights(weights, labels, codes)
-        intercepts, coefficients = self._fit(
-            x, factor, groups, codes, family=family, weights=weights
-        )
-        rows = places if family == "multinomial" else [0]
-        self.intercept_, self.coef_ = intercepts[rows], coefficients[rows]
+        self._fit_classes(X, y, sample_weight, groups)
         return self
-
-    def _with_class_weights(self, weights: Floats | None, labels: Any, codes: Ints) -> Any:
-        if self.class_weight is None:
-            return weights
-        by_class = compute_class_weight(self.class_weight, classes=self.classes_, y=labels)
-        if weights is not None and self.class_weight == "balanced":
-            totals = np.bincount(codes, weights)
-            by_class = totals.mean() / np.where(totals > 0, totals, 1)
-        combined = by_class[codes] * (1 if weights is None else weights)
-        return Rows(len(codes)).weights(combined, "class_weight")
 
     def decision_function(self, X: Any) -> Floats:
         """The linear predictor: a column for each class, or flat for the second of two."""
@@ -123,14 +100,3 @@ class GlmnetClassifier(ClassifierMixin, GlmnetEstimator):  # type: ignore[misc]
 
 def _for_each_class(link: Floats) -> Floats:
     return np.hstack([-link, link]) if link.shape[1] == 1 else link
-
-
-def _fitting_order(classes: Any, y: Any) -> Ints:
-    """A multinomial fit cycles over the classes, so R's digits need R's order of them."""
-    if len(classes) <= 2:
-        return np.arange(len(classes))
-    place = {label: at for at, label in enumerate(classes.tolist())}
-    is_factor = getattr(getattr(y, "dtype", None), "name", "") == "category"
-    column = y if is_factor else classes
-    levels = Rows(len(column)).labels(column, "y")[1].tolist()
-    return np.array([place[level] for level in levels if level in place])

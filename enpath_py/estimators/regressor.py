@@ -3,14 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 from sklearn.base import RegressorMixin
-from sklearn.utils import get_tags
 
-from .._inputs.arrays import is_sparse
-from .._support import scalars
 from .._support.types import Floats
-from ._base import GlmnetEstimator
+from ..r.stream import SampleKind
+from ._base import GlmnetEstimator, tag_targets
 
 
 class GlmnetRegressor(RegressorMixin, GlmnetEstimator):  # type: ignore[misc]
@@ -23,8 +20,8 @@ class GlmnetRegressor(RegressorMixin, GlmnetEstimator):  # type: ignore[misc]
         glmnet's lambda, and is fitted without cross-validation.
     alpha : float
         As in glmnet, the mix from 0 (ridge) to 1 (lasso). scikit-learn calls it `l1_ratio`.
-    family : {"gaussian", "poisson"} or family object
-        "gaussian" with several columns in y is glmnet's "mgaussian".
+    family : str or family object
+        Any but those for classes or survival. "gaussian" with several columns in y is "mgaussian".
     cv : int, splitter, iterable of (train, test) or array_like
         A number of random folds, any splits, or a fold label for each row.
     type_measure : str
@@ -37,10 +34,12 @@ class GlmnetRegressor(RegressorMixin, GlmnetEstimator):  # type: ignore[misc]
         As for `glmnet`.
     relax, gamma
         As for `cv_glmnet`. With a fixed `penalty`, `gamma` is one number.
-    thresh, maxit, control, n_jobs
+    thresh, maxit, control, reference, n_jobs
         As for `glmnet`.
     random_state : int, RandomState or None
         For random folds. An int gives those of R after `set.seed(random_state)`.
+    sample_kind : {"Rejection", "Rounding"}
+        "Rounding" gives the folds of R before 3.6. The sampler of `ep.r` has no effect.
 
     Attributes
     ----------
@@ -86,35 +85,23 @@ class GlmnetRegressor(RegressorMixin, GlmnetEstimator):  # type: ignore[misc]
         thresh: float | None = None,
         maxit: int | None = None,
         control: Mapping[str, Any] | None = None,
+        reference: str | None = None,
         random_state: Any = None,
+        sample_kind: SampleKind = "Rejection",
         n_jobs: int | None = None,
     ) -> None:
         self._keep(locals())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        name = self.family if isinstance(self.family, str) else None
-        tags.target_tags.multi_output = name == "gaussian"
-        tags.target_tags.positive_only = name == "poisson"
+        tag_targets(tags, self.family)
         return tags
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
     ) -> "GlmnetRegressor":
         """Fit the path and choose the penalty. Rows with equal `groups` share a fold."""
-        if is_sparse(y):
-            raise TypeError("y must be dense; pass y.toarray()")
-        family, targets = self.family, get_tags(self).target_tags
-        x, y, weights = self._read(
-            X, y, sample_weight, y_numeric=True, multi_output=targets.multi_output
-        )
-        if isinstance(family, str):
-            family = scalars.choice(family, "family", ("gaussian", "poisson"))
-        several = np.shape(y)[1:] > (1,)
-        family = "mgaussian" if several else family
-        intercepts, coefficients = self._fit(x, y, groups, None, family=family, weights=weights)
-        self.intercept_ = intercepts if several else float(intercepts[0])
-        self.coef_ = coefficients if several else coefficients[0]
+        self._fit_regression(X, y, sample_weight, groups, self.family)
         return self
 
     def predict(self, X: Any) -> Floats:

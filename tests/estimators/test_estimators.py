@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline  # noqa: E402
 from sklearn.preprocessing import MaxAbsScaler, StandardScaler  # noqa: E402
 from sklearn.utils.estimator_checks import parametrize_with_checks  # noqa: E402
 
-from enpath_py.estimators import GlmnetClassifier, GlmnetRegressor  # noqa: E402
+from enpath_py.estimators import GlmnetClassifier, GlmnetRegressor, GlmnetSelector  # noqa: E402
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(120, 6)) * (rng.random((120, 6)) < 0.7)
@@ -52,6 +52,7 @@ def assert_same_coefficients(model, coefficients):
         GlmnetRegressor(0.01),
         GlmnetClassifier(),
         GlmnetClassifier(0.01),
+        GlmnetSelector(),
     ]
 )
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -92,6 +93,41 @@ def test_random_state_is_the_seed_of_r(family):
     model = estimator(family, random_state=3).fit(X, Y[family])
     theirs = from_r_value(call(script, X, Y[family], family))
     assert_allclose(np.append(model.intercept_, model.coef_), theirs, atol=1e-10)
+
+
+@pytest.mark.parametrize("make", [GlmnetRegressor, GlmnetClassifier, GlmnetSelector])
+@pytest.mark.parametrize("sample_kind", ["Rejection", "Rounding"])
+def test_the_sampler_is_the_estimator_s_own(make, sample_kind):
+    y = Y["gaussian" if make is GlmnetRegressor else "binomial"]
+    ep.r.set_seed(5, "Rounding" if sample_kind == "Rejection" else "Rejection")
+    try:
+        state = ep.r.get_state()
+        model = make(random_state=1, sample_kind=sample_kind, relax=True, nlambda=9).fit(X, y)
+        assert_array_equal(ep.r.get_state(), state)
+    finally:
+        ep.r.set_seed(None, "Rejection")
+    wanted = ep.cv_glmnet(X, SIGNAL, seed=1, sample_kind=sample_kind).foldid
+    assert_array_equal(model.cv_fit_.foldid, wanted)
+
+
+@pytest.mark.parametrize("make", [GlmnetClassifier, GlmnetSelector])
+@pytest.mark.parametrize("foldid", [None, np.arange(120) % 5 + 1], ids=["drawn", "given"])
+def test_a_reference_that_breaks_ties_at_random_draws_from_random_state(make, foldid):
+    x, y, same = X > 0, Y["binomial"], {"type_measure": "auc", "reference": "2.0-16"}
+    wanted = ep.cv_glmnet(x, y, "binomial", nfolds=5, foldid=foldid, seed=2, **same).cvm
+    state = ep.r.get_state()
+    model = make(cv=5 if foldid is None else foldid, random_state=2, **same).fit(x, y)
+    assert_array_equal(model.cv_fit_.cvm, wanted)
+    assert_array_equal(ep.r.get_state(), state)
+    assert not np.array_equal(model.set_params(reference=None).fit(x, y).cv_fit_.cvm, wanted)
+
+
+def test_the_regressor_takes_a_reference_and_any_family_for_numbers():
+    y, same = Y["mgaussian"], {"family": "mgaussian", "reference": "4.1.2"}
+    model = GlmnetRegressor(random_state=1, **same).fit(X, y)
+    assert_same_coefficients(model, ep.cv_glmnet(X, y, seed=1, **same).coef())
+    with pytest.raises(ValueError, match="did not have relaxed fits"):
+        GlmnetRegressor(relax=True, reference="2.0-16").fit(X, SIGNAL)
 
 
 @pytest.mark.parametrize("family", Y)
