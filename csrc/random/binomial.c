@@ -1,6 +1,6 @@
 /* Binomial draws by the algorithms BINV and BTPE of Kachitvichyanukul and Schmeiser (1988),
- * "Binomial random variate generation", and multinomial draws built on them. The one-letter
- * names are the paper's. Both algorithms take p <= 1/2. */
+ * "Binomial random variate generation". The one-letter names are the paper's. Both algorithms
+ * take p <= 1/2. */
 #include <math.h>
 
 #include "random/stream.h"
@@ -74,7 +74,7 @@ static double draw_by_rejection(enp_stream *stream, double n, double p) {
     }
 }
 
-static int64_t next_binomial(enp_stream *stream, double n, double chance) {
+int64_t enp_next_binomial(enp_stream *stream, double n, double chance) {
     if (n == 0 || chance == 0) return 0;
     if (chance >= 1) return (int64_t)n;
     double p = fmin(chance, 1.0 - chance);
@@ -85,25 +85,5 @@ static int64_t next_binomial(enp_stream *stream, double n, double chance) {
 
 void enp_draw_binomial(enp_stream *stream, const double *trials, const double *chances,
                        int64_t count, int64_t *out) {
-    for (int64_t i = 0; i < count; i++) out[i] = next_binomial(stream, trials[i], chances[i]);
-}
-
-/* Each class in turn gets one trial, at its share of what is left. The wide sums are R's, and
- * decide whether the last class with any weight uses a draw. */
-static int64_t next_class(enp_stream *stream, const double *weights, int64_t classes) {
-    double total = 0.0;
-    for (int64_t k = 0; k < classes; k++) total += weights[k];
-    long double remaining = 0.0;
-    for (int64_t k = 0; k < classes; k++) remaining += weights[k] / total;
-    for (int64_t k = 0; k < classes - 1; k++) {
-        double share = weights[k] / total;
-        if (next_binomial(stream, 1, (double)(share / remaining))) return k;
-        remaining -= share;
-    }
-    return classes - 1;
-}
-
-void enp_draw_classes(enp_stream *stream, const double *weights, int64_t classes, int64_t count,
-                      int64_t *out) {
-    for (int64_t i = 0; i < count; i++) out[i] = next_class(stream, weights + i * classes, classes);
+    for (int64_t i = 0; i < count; i++) out[i] = enp_next_binomial(stream, trials[i], chances[i]);
 }
