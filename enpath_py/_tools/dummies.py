@@ -1,19 +1,16 @@
 """From a data frame to the x of a fit: glmnet's ``makeX`` and ``na.replace``."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ..r._arguments import flag, numbers, one_per_column
 from ..r.sums import column_means
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 def make_x(
-    train: "pd.DataFrame",
-    test: "pd.DataFrame | None" = None,
+    train: Any,
+    test: Any = None,
     na_impute: bool = False,
     sparse: bool = False,
 ) -> Any:
@@ -22,7 +19,7 @@ def make_x(
     Parameters
     ----------
     train : DataFrame
-        Numbers, text, booleans and Categoricals.
+        Of pandas, polars or Arrow, with numbers, text, booleans and categories.
     test : DataFrame, optional
         The same columns, in any order. Levels that occur only here get indicators too.
     na_impute : bool

@@ -61,6 +61,7 @@ def require_all(name: str, values: NDArray[Any], valid: NDArray[np.bool_], rule:
 
 def one_per_column(name: str, values: Any, x: Any, width: int) -> NDArray[np.float64]:
     """A number for each column of `x`. A Series is matched to a data frame by name."""
+    x = as_pandas(x) if hasattr(values, "iloc") else x
     if hasattr(x, "columns") and hasattr(values, "iloc") and not values.index.equals(x.columns):
         if absent := [column for column in x.columns if column not in values.index]:
             raise ValueError(f"{name} has no value for column {absent[0]!r} of x")

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._inputs.arrays import as_pandas
 from ._arguments import numbers, one_per_column
 from .sums import column_means, column_sums
 
@@ -70,6 +71,7 @@ def scaling(x: Any, center: Any = True, scale: Any = True) -> Scaling:
     >>> scale(test, *scaling(train))
     array([2., 3.])
     """
+    x = as_pandas(x)
     found = _centre(x, center, scale)[1]
     if hasattr(x, "columns"):
         import pandas as pd
@@ -90,7 +92,8 @@ def _centre(x: Any, center: Any, scale: Any) -> tuple[NDArray[np.float64], Scali
         centres = column_means(matrix) if center else np.zeros(width)
     else:
         centres = one_per_column("center", center, x, width)
-    centred = matrix - centres
+    with np.errstate(invalid="ignore"):
+        centred = matrix - centres
 
     if not isinstance(scale, bool | np.bool_):
         scales = one_per_column("scale", scale, x, width)

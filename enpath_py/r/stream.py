@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._core.random import Generator
+from .._inputs.arrays import as_pandas
 from ._arguments import draw_count, finite_vector, flag, numbers, recycled, require_all, truncated
 from ._state import SampleKind as SampleKind
 from ._state import (
@@ -354,6 +355,7 @@ def _shifted_and_scaled(
 
 def _population(x: Any) -> tuple[int, Callable[[NDArray[np.int64]], Any]]:
     """The number of items in `x`, and the function that picks them by position."""
+    x = as_pandas(x)
     if isinstance(x, np.ndarray) and x.ndim == 0:
         x = x.item()
     if isinstance(x, Real):

@@ -253,3 +253,13 @@ def test_bad_new_data(data):
         encoding.transform(data.assign(x="1"))
     with pytest.raises(ValueError, match="no column 'x'"):
         encoding.transform(data.drop(columns="x"))
+
+
+@pytest.mark.parametrize(("ordered", "codes"), [(False, [2, 1, 2]), (True, [1, 2, 1])])
+def test_an_arrow_dictionary_is_sorted_unless_it_is_ordered(ordered, codes):
+    pa = pytest.importorskip("pyarrow")
+    table = pa.table(
+        {"g": pa.DictionaryArray.from_arrays([0, 1, 0], ["yes", "no"], ordered=ordered)}
+    )
+    for data in (table, table.to_pandas(types_mapper=pd.ArrowDtype)):
+        assert data_matrix(data)["g"].tolist() == codes

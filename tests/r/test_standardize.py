@@ -38,8 +38,7 @@ def test_means_are_correctly_rounded():
 
 def test_means_of_columns_that_are_not_finite():
     x = [[np.inf, np.nan, 1e308, np.inf], [1, np.nan, 1e307, -np.inf]]
-    with np.errstate(invalid="ignore"):
-        assert_array_equal(scaling(x, scale=False).center, [np.inf, np.nan, 5.5e307, np.nan])
+    assert_array_equal(scaling(x, scale=False).center, [np.inf, np.nan, 5.5e307, np.nan])
 
 
 def test_new_data_is_matched_by_name():
@@ -48,6 +47,13 @@ def test_new_data_is_matched_by_name():
     assert found.center.to_dict() == {"a": 2, "b": 12}
     new = pd.DataFrame({"b": [12.0], "a": [5.0]}, index=["row"])
     assert_frame_equal(scale(new, *found), pd.DataFrame({"b": [0.0], "a": [3.0]}, index=["row"]))
+
+
+@pytest.mark.parametrize(("library", "table"), [("polars", "DataFrame"), ("pyarrow", "table")])
+def test_other_tables_are_matched_by_name(library, table):
+    hold = getattr(pytest.importorskip(library), table)
+    found = scaling(hold({"a": [1, 2, 3], "b": [10, 12, 14]}))
+    assert_array_equal(scale(hold({"b": [12], "a": [5]}), *found), [[0, 3]])
 
 
 def test_labels_stay_and_the_input_does_not_change():

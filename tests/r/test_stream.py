@@ -61,6 +61,12 @@ def test_any_sequence_gives_the_same_items(hold):
     assert list(Stream(1).sample(hold(list("abcde")))) == list("adceb")
 
 
+@pytest.mark.parametrize(("library", "column"), [("polars", "Series"), ("pyarrow", "array")])
+def test_other_columns_give_the_same_items(library, column):
+    items = getattr(pytest.importorskip(library), column)(list("abcde"))
+    assert list(Stream(1).sample(items)) == list("adceb")
+
+
 def test_forms_of_x():
     assert Stream(1).sample(range(10, 0, -2)).tolist() == [10, 4, 6, 2, 8]
     assert Stream(1).sample(np.int8(5), 2.5).tolist() == [1, 4]

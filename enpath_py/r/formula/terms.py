@@ -56,9 +56,8 @@ class Terms:
             coding = []
             for variable in sorted(term):
                 rest = term - {variable}
-                contrasts = variable in factors and (
-                    not rest or any(map(rest.issubset, min((earlier[v] for v in rest), key=len)))
-                )
+                candidates = min((earlier[other] for other in rest), key=len, default=[rest])
+                contrasts = variable in factors and any(rest <= other for other in candidates)
                 coding.append((variable, contrasts))
             for variable in term:
                 earlier[variable].append(term)

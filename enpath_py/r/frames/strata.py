@@ -21,7 +21,7 @@ def make_strata(value: Value, breaks: int, pool: float, stream: Stream) -> NDArr
         warn("strata has too few rows in each group, so the rows are not stratified, as in R")
         return np.zeros(len(codes), dtype=np.intp)
     homeless = ~np.isin(codes, groups)
-    codes[homeless] = stream.sample(groups, homeless.sum(), replace=True)
+    codes[homeless] = stream.sample(groups, int(homeless.sum()), replace=True)
     return codes.astype(np.intp)
 
 
