@@ -28,8 +28,9 @@ from .fit import GlmnetFit
 # These import pandas or scikit-learn, which takes longer than all the rest.
 if TYPE_CHECKING:
     from . import estimators as estimators
-    from ._exchange.bridge.comparison import Comparison, compare
+    from ._exchange.bridge.comparison import compare
     from ._exchange.bridge.fits import from_r, to_r
+    from ._exchange.parity.report import Comparison
     from ._exchange.r_files.rds import read_rds
     from ._exchange.saving import load, save
     from ._tools.assessment import assess_glmnet, confusion_glmnet, glmnet_measures, roc_glmnet
@@ -43,7 +44,8 @@ else:
                 "glmnet_measures",
                 "roc_glmnet",
             ),
-            "._exchange.bridge.comparison": ("Comparison", "compare"),
+            "._exchange.bridge.comparison": ("compare",),
+            "._exchange.parity.report": ("Comparison",),
             "._exchange.bridge.fits": ("from_r", "to_r"),
             "._exchange.r_files.rds": ("read_rds",),
             "._exchange.saving": ("load", "save"),

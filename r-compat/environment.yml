@@ -6,6 +6,7 @@ dependencies:
   - pip
   - r-glmnet=5.0
   - r-mass  # for the negative binomial
+  - r-butcher
   - r-caret
   - r-catools
   - r-e1071

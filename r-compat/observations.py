@@ -1,98 +1,101 @@
 """All that is compared for one case: the fields of the fit, and its answers to `queries.R`."""
 
-import math
-from pathlib import Path
-from typing import Any
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 from cases import Case
 
-from enpath_py._exchange.bridge.arguments import RCall, RError
-from enpath_py._exchange.bridge.comparison import without_known_faults
-from enpath_py._exchange.bridge.fields import Difference, Fields, differences, our_fields, r_fields
-from enpath_py._exchange.bridge.session import r_function
-from enpath_py._exchange.bridge.values import call, from_r_value
+import enpath_py as ep
+from enpath_py._exchange.bridge.arguments import RCall
+from enpath_py._exchange.parity.fields import Fields, fields_of, r_fields
 
-_QUERIES = Path(__file__).with_name("queries.R").read_text()
-_ANSWER = "function(queries, ...) tryCatch(queries(...), error = conditionMessage)"
 _NEW_ROWS = 4
-_ASKED_AGAIN = ("penalty.factor", "lower.limits", "upper.limits")
-_COUNTS = ("df", "nzero", "nonzero", "class")
+_ALONG_THE_PATH = ("df", "deviance", "nzero")
 
 
-def _penalties(lambda_: Any) -> Any:
-    """Above the path, at two places between its points, and below it."""
-    high, low = lambda_[0], lambda_[-1]
-    return np.array([2 * high, high**0.63 * low**0.37, high**0.18 * low**0.82, low / 2])
+class Observed(NamedTuple):
+    fields: Fields
+    warned: list[str]
 
 
-def _new_rows(case: Case) -> tuple[Any, Any]:
-    offset = case.arguments.get("offset")
-    return case.x[:_NEW_ROWS], None if offset is None else offset[:_NEW_ROWS]
-
-
-def _as_fields(answers: dict[str, Any]) -> Fields:
-    """Text stays text, and anything else becomes one column of numbers."""
-    return {
-        name: value if isinstance(value, str) else np.reshape(value, (-1, 1)).astype(float)
-        for name, value in answers.items()
+def observe_r(r: Any, case: Case, s: Any = None, order: Any = None) -> Observed:
+    """`r` is an Rscript. By default R chooses the penalties `s` to ask at, from its own path."""
+    r_call = RCall.of(case.x, case.y, case.cv, **case.arguments, **case.seeding)
+    r_call = r_call if order is None else r_call.reordered(order)
+    answer = r.ask(call=vars(r_call), s=None if s is None else s.ravel(), exact=case.exact)
+    asked = {
+        str(name): str(value[0]) if value.dtype.kind == "U" else value
+        for name, value in (answer["asked"] or {}).items()
     }
+    fields = r_fields(answer["value"]) | _as_fields(asked) | {"stream": answer["stream"][0]}
+    return Observed(fields, answer["warned"].tolist())
 
 
-def _stacked(value: Any) -> Any:
+def observe(case: Case, s: Any = None, **changes: Any) -> Observed:
+    """Ours, asked at R's penalties `s`. Without any, only the fit is observed."""
+    with seeded(case), warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        result = case.fit(**changes)
+        fields = fields_of(result) | {"stream": ep.r.runif(1)[0]}
+        said = [str(each.message) for each in warned]
+        if s is not None:
+            fields |= _as_fields(_answers(case, result, s.ravel()))
+    return Observed(fields, said)
+
+
+@contextmanager
+def seeded(case: Case) -> Iterator[None]:
+    before = ep.r.get_state()
+    ep.r.set_seed(**case.seeding)
+    try:
+        yield
+    finally:
+        ep.r.set_state(before)
+
+
+def _answers(case: Case, result: Any, s: Any) -> dict[str, Any]:
+    fit, offset = result.glmnet_fit if case.cv else result, case.arguments.get("offset")
+    new = {"newx": case.x[:_NEW_ROWS], "newoffset": None if offset is None else offset[:_NEW_ROWS]}
+    sets = fit.predict(s=s[1], type="nonzero")
+    sets = sets.values() if isinstance(sets, dict) else [sets]
+    answers = {
+        "df": fit.df,
+        "coef": stacked(fit.coef(s[:3])),
+        "beyond": stacked(fit.coef(s[3])),
+        "link": fit.predict(s=s[:3], **new),
+        "response": fit.predict(s=s[:3], type="response", **new),
+        "printed": str(fit),
+        "deviance": fit.deviance(),
+        "nonzero": np.transpose([np.isin(np.arange(fit.dim[0]), each) for each in sets]),
+    }
+    if case.family in ("binomial", "multinomial"):
+        labels = fit.predict(s=s[1:3], type="class", **new)
+        answers["class"] = [fit.classnames.index(label) for label in labels.ravel(order="F")]
+    if fit.relaxed is not None:
+        answers["unpenalised"] = stacked(fit.coef(s[:3], gamma=0))
+        answers["blended"] = fit.predict(s=s[:3], gamma=0.3, **new)
+    if case.exact:
+        rows = {name: case.arguments.get(name) for name in ("weights", "offset", "strata")}
+        answers["exact"] = stacked(fit.coef(s[1:], exact=True, x=case.x, y=case.y, **rows))
+    if case.cv:
+        answers |= {"name": result.name, "nzero": result.nzero, "cv_printed": str(result)}
+        answers["cv_coef"] = stacked(result.coef("lambda.min"))
+        answers["cv_link"] = result.predict(**new)
+    return answers
+
+
+def stacked(value: Any) -> Any:
     return np.concatenate(list(value.values())) if isinstance(value, dict) else np.asarray(value)
 
 
-def observe(case: Case, result: Any) -> Fields:
-    fit = result.glmnet_fit if case.cv else result
-    s, (newx, newoffset) = _penalties(fit.lambda_), _new_rows(case)
-    answers = {
-        "df": fit.df,
-        "coef": _stacked(fit.coef(s)),
-        "link": fit.predict(newx, s, newoffset=newoffset),
-        "response": fit.predict(newx, s, "response", newoffset=newoffset),
-        "printed": str(fit),
-        "deviance": fit.deviance(),
-        "nonzero": _stacked(fit.predict(s=s[1], type="nonzero")) + 1,
+def _as_fields(answers: dict[str, Any]) -> Fields:
+    """Text stays text. Numbers become one column, or one row if they lie along the path."""
+    return {
+        name: value
+        if isinstance(value, str)
+        else np.reshape(value, (1, -1) if name in _ALONG_THE_PATH else (-1, 1)).astype(float)
+        for name, value in answers.items()
     }
-    if case.family in ("binomial", "multinomial"):
-        labels = fit.predict(newx, s[1:3], "class", newoffset=newoffset)
-        answers["class"] = [fit.classnames.index(label) for label in labels.ravel(order="F")]
-    if fit.relaxed is not None:
-        answers["unpenalised"] = _stacked(fit.coef(s, gamma=0))
-        answers["blended"] = fit.predict(newx, s, gamma=0.3, newoffset=newoffset)
-    if case.exact:
-        rows = {name: case.arguments.get(name) for name in ("weights", "offset", "strata")}
-        answers["exact"] = _stacked(fit.coef(s[1:], exact=True, x=case.x, y=case.y, **rows))
-    if case.cv:
-        answers |= {"name": result.name, "nzero": result.nzero, "cv_printed": str(result)}
-        answers["cv_coef"] = _stacked(result.coef("lambda.min"))
-        answers["cv_link"] = result.predict(newx, newoffset=newoffset)
-    return our_fields(result) | _as_fields(answers)
-
-
-def observe_r(case: Case, r_call: RCall, value: Any) -> Fields:
-    """Leaves out what R is known to misreport; tests/test_oddities.py covers that."""
-    fields = r_fields(value)
-    if fields["points"] < 3 and "lambda" not in r_call.options:
-        return fields
-    data = None
-    if case.exact:
-        data = {name: item for name, item in r_call.over_rows.items() if name != "foldid"}
-        data |= {name: r_call.options[name] for name in _ASKED_AGAIN if name in r_call.options}
-    s = _penalties(fields["lambda"][0])
-    answers = from_r_value(call(_ANSWER, r_function(_QUERIES), value, *_new_rows(case), s, data))
-    if not isinstance(answers, dict):
-        raise RError(answers[0])
-    texts = {name: item[0] for name, item in answers.items() if item.dtype == object}
-    return fields | _as_fields(answers | texts)
-
-
-def mismatches(case: Case, ours: Fields, theirs: Fields) -> dict[str, Difference]:
-    theirs, _ = without_known_faults(theirs, ours, case.arguments)
-    exact = [name for name, field in theirs.items() if isinstance(field, str) or name in _COUNTS]
-    found = differences({name: ours[name] for name in ours if name not in exact}, theirs, case.x)
-    for name in exact:
-        if name in ours and not np.array_equal(ours[name], theirs[name]):
-            found[name] = Difference(math.inf, math.inf)
-    return {name: each for name, each in found.items() if not each.agrees}

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from cases import Case
 from scipy.special import softmax, xlogy
 
-from enpath_py._exchange.bridge.fields import Fields
+from enpath_py._exchange.parity.fields import Fields
 
 
 class Objective:
@@ -95,10 +95,6 @@ class Objective:
 
     def _size(self, values: Any) -> Any:
         return np.linalg.norm(values, axis=0, keepdims=True) if self.grouped else np.abs(values)
-
-    def fitted(self, fields: Fields, point: int) -> Any:
-        """Each row's weighted residual, which unlike the link is bounded on separable data."""
-        return self._loss(self._model(fields, point)[1])[1]
 
     def value(self, fields: Fields, point: int) -> float:
         beta, link = self._model(fields, point)

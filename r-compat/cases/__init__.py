@@ -1,7 +1,11 @@
-"""The problems on which we are compared with R: a fixed table, and seeded random mixes."""
+"""The problems on which we are compared with R: fixed tables, and seeded random mixes."""
 
 from .case import Case
-from .mixes import mix
+from .eras import as_of, release_table
+from .mixes import large_mix, mix
+from .real import real_mix
 from .table import TABLE
 
-__all__ = ["TABLE", "Case", "mix"]
+SOURCES = {"simulated": mix, "real": real_mix, "large": large_mix}
+
+__all__ = ["SOURCES", "TABLE", "Case", "as_of", "mix", "release_table"]

@@ -1,4 +1,4 @@
-"""The fixed cases: each model with each set of options. `record.py` keeps R's answers to them."""
+"""The fixed cases: each model with each set of options. R's answers to them are recorded."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -68,7 +68,7 @@ LARGE: dict[str, dict[str, Any]] = {
 }
 
 
-def _build(name: str, kind: str, options: dict[str, Any]) -> Case:
+def build(name: str, kind: str, options: dict[str, Any]) -> Case:
     random, arguments = RandomState(crc32(name.encode())), {"nlambda": 10, **options}
     n, p, exact = arguments.pop("n", 90), arguments.pop("p", 6), arguments.pop("exact", False)
     x = data.design(random, n, p, 0.3, arguments.pop("density", 1))
@@ -97,4 +97,4 @@ def _rows() -> Iterator[tuple[str, str, dict[str, Any]]]:
             yield f"{model}/{label}", kind, solver | options
 
 
-TABLE: dict[str, Callable[[], Case]] = {row[0]: partial(_build, *row) for row in _rows()}
+TABLE: dict[str, Callable[[], Case]] = {row[0]: partial(build, *row) for row in _rows()}

@@ -39,17 +39,17 @@ def test_assess(family, extras):
             "newoffset": rng.random(shape),
             "s": [0.1, 0.02],
         }
-    r_call, newx = RCall.of(x, y, **options), x + rng.normal(size=x.shape)
-    theirs = call("assess.glmnet", r_call.run().value, newx, r_call.over_rows["y"], **more)
+    in_r, newx = RCall.of(x, y, **options).run(), x + rng.normal(size=x.shape)
+    theirs = call("assess.glmnet", in_r.value, newx, in_r.arguments["y"], **more)
     assert_same_measures(ep.assess_glmnet(ep.glmnet(x, y, **options), newx, y, **more), theirs)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_assess_a_cv_result_and_its_held_out_links(family):
     x, y, options = case(family, nlambda=6, foldid=np.arange(90) % 3, keep=True)
-    cv, r_call = ep.cv_glmnet(x, y, **options), RCall.of(x, y, True, **options)
-    r_y, r_family = r_call.over_rows["y"], r_call.options["family"]
-    theirs = call("assess.glmnet", r_call.run().value, x, r_y)
+    cv, in_r = ep.cv_glmnet(x, y, **options), RCall.of(x, y, True, **options).run()
+    r_y, r_family = in_r.arguments["y"], in_r.arguments["family"]
+    theirs = call("assess.glmnet", in_r.value, x, r_y)
     assert_same_measures(ep.assess_glmnet(cv, x, y), theirs)
     theirs = call("assess.glmnet", cv.fit_preval, newy=r_y, family=r_family)
     assert_same_measures(ep.assess_glmnet(cv.fit_preval, newy=y, family=options["family"]), theirs)
@@ -58,9 +58,9 @@ def test_assess_a_cv_result_and_its_held_out_links(family):
 def test_assess_strata_and_intervals():
     x, y, options = case("cox", nlambda=5, strata=np.arange(90) % 2, cox_ties="efron")
     y = np.c_[np.floor(y[:, 0] / 3), y]
-    r_call = RCall.of(x, y, **options)
+    in_r = RCall.of(x, y, **options).run()
     ours = ep.assess_glmnet(ep.glmnet(x, y, **options), x, y, strata=options["strata"])
-    assert_same_measures(ours, call("assess.glmnet", r_call.run().value, x, r_call.over_rows["y"]))
+    assert_same_measures(ours, call("assess.glmnet", in_r.value, x, in_r.arguments["y"]))
 
 
 @pytest.mark.parametrize("family", ["binomial", "multinomial"])
@@ -103,8 +103,7 @@ def test_measures():
 def test_big_glm(family, path):
     x, y, options = case(family, weights=np.linspace(1, 2, 90), nlambda=10)
     x = x if path else sp.csc_array(x)
-    r_call = RCall.of(x, y, **options)
-    arguments = {**r_call.over_rows, **r_call.options, "path": path}
+    arguments = {**RCall.of(x, y, **options).run().arguments, "path": path}
     if family != "cox":  # R's Cox solver gives no model when a limit binds at lambda 0
         options["upper_limits"] = arguments["upper.limits"] = 0.6
     theirs = call("function(arguments) suppressWarnings(do.call(bigGlm, arguments))", arguments)

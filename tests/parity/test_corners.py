@@ -8,8 +8,8 @@ from judge import judge
 
 import enpath_py as ep
 from enpath_py._exchange.bridge.arguments import RCall, run_in_r
-from enpath_py._exchange.bridge.fields import differences, our_fields, r_fields
 from enpath_py._exchange.bridge.values import call, from_r_value
+from enpath_py._exchange.parity.fields import differences, fields_of, r_fields
 
 pytestmark = [pytest.mark.live, pytest.mark.filterwarnings("ignore::UserWarning")]
 
@@ -135,9 +135,9 @@ def test_the_stream_is_left_where_r_leaves_it(arguments, cv):
     arguments = {"x": X, "y": Y, "nlambda": 5, **arguments, **({"nfolds": 3} if cv else {})}
     r_call = RCall.of(cv=cv, **arguments)
     call("set.seed", 4)
-    theirs = r_fields(r_call.run().value)
+    theirs = r_fields(from_r_value(r_call.run().value))
     ep.r.set_seed(4)
-    ours = our_fields((ep.cv_glmnet if cv else ep.glmnet)(**arguments))
+    ours = fields_of((ep.cv_glmnet if cv else ep.glmnet)(**arguments))
     assert all(each.agrees for each in differences(ours, theirs, X).values())
     assert ep.r.runif(3).tolist() == from_r_value(call("runif", 3)).tolist()
 
@@ -145,11 +145,12 @@ def test_the_stream_is_left_where_r_leaves_it(arguments, cv):
 def test_relaxing_afterwards():
     relax = "function(fit, x, y, w) glmnet::relax.glmnet(fit, x = x, y = y, weights = w, maxp = 3)"
     weights = 1 + X[:, 4] ** 2
-    theirs = r_fields(call(relax, run_in_r(X, Y, alpha=0.5, weights=weights), X, Y, weights))
+    plain = run_in_r(X, Y, alpha=0.5, weights=weights)
+    theirs = r_fields(from_r_value(call(relax, plain, X, Y, weights)))
     fit = ep.relax_glmnet(
         ep.glmnet(X, Y, alpha=0.5, weights=weights), X, Y, weights=weights, maxp=3
     )
-    assert differences(our_fields(fit), theirs, X)["relaxed beta"].agrees
+    assert differences(fields_of(fit), theirs, X)["relaxed beta"].agrees
 
 
 @pytest.mark.parametrize(

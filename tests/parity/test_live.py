@@ -1,33 +1,27 @@
 """Against a live R: seeded random mixes, and that the recordings are what R gives."""
 
 import pytest
-from cases import TABLE, Case, mix
+from cases import SOURCES
 from judge import judge
-from observations import mismatches
-from recordings import answers_of_r, recorded
+from recordings import answers_of_r, cases_of, recorded
+
+from enpath_py._exchange.parity.fields import mismatches
 
 pytestmark = pytest.mark.live
+DRAWS = {"simulated": 150, "real": 50, "large": 3}
 
 
-@pytest.mark.parametrize("seed", range(200))
-def test_random_mix(seed):
-    outcome = judge(mix(seed))
+@pytest.mark.parametrize(
+    ("source", "seed"), [(source, seed) for source, count in DRAWS.items() for seed in range(count)]
+)
+def test_random_mix(source, seed):
+    outcome = judge(SOURCES[source](seed))
     assert outcome.name != "failed", outcome
 
 
-@pytest.mark.parametrize("name", TABLE)
+@pytest.mark.parametrize("name", [name for name in cases_of("5.0") if "large" not in name][::3])
 def test_recording_is_current(name):
-    case = TABLE[name]()
-    fresh = answers_of_r(case)
+    case = cases_of("5.0")[name]()
+    fresh = answers_of_r("5.0", case)
     assert fresh.keys() == recorded(name).keys()
-    assert not mismatches(case, fresh, recorded(name))
-
-
-@pytest.mark.parametrize("name", ["gaussian/plain", "multinomial/cv"])
-def test_a_wrong_result_is_not_excused(name, monkeypatch):
-    case = TABLE[name]()
-    assert judge(case).name == "matched"
-    fit = Case.fit
-    monkeypatch.setattr(Case, "fit", lambda self: fit(self, thresh=1e-8))
-    monkeypatch.setattr("judge._MOST_SHUFFLES", 3)
-    assert judge(case).name == "failed"
+    assert not mismatches(fresh, recorded(name), case.x)

@@ -5,7 +5,7 @@ import pytest
 from cases import TABLE, Case
 from optimality import Objective
 
-from enpath_py._exchange.bridge.fields import our_fields
+from enpath_py._exchange.parity.fields import fields_of
 
 # Rounding can keep a family object from meeting so small an epsnr.
 pytestmark = pytest.mark.filterwarnings("ignore:reweighting did not converge")
@@ -15,7 +15,7 @@ TIGHT = {"thresh": 1e-22, "maxit": 10**7, "control": {"epsnr": 1e-16, "mxitnr": 
 
 def worst_violation(case, **changes):
     """As a share of the null gradient. The first point is left out: ridge only labels it."""
-    fields, objective = our_fields(case.fit(**changes)), Objective(case)
+    fields, objective = fields_of(case.fit(**changes)), Objective(case)
     worst = max(objective.violation(fields, point) for point in range(1, fields["points"]))
     return worst / (fields["lambda"][0, 0] * max(objective.alpha, 1e-3))
 
@@ -41,7 +41,7 @@ def test_the_judge_notices_a_loose_fit(name):
 
 def test_tightening_lowers_the_objective():
     case = TABLE["poisson/weighted"]()
-    loose, tight = (our_fields(case.fit(thresh=thresh)) for thresh in (1e-3, 1e-14))
+    loose, tight = (fields_of(case.fit(thresh=thresh)) for thresh in (1e-3, 1e-14))
     points = range(1, min(loose["points"], tight["points"]))
     gains = [Objective(case).value(loose, at) - Objective(case).value(tight, at) for at in points]
     assert np.min(gains) > -1e-13

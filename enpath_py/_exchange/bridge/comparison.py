@@ -1,131 +1,55 @@
 """The same call here and in R, side by side."""
 
-import html
-import re
 import time
 import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import tee
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ..._api.fronts import cv_glmnet, glmnet
-from ..._fitting.arguments import read_arguments
-from ..._fitting.likelihoods import read_family
+from ..._fitting.versions import LATEST, release_name
 from ..._inputs.arrays import refuse_dask
-from ..._inputs.matrix import read_matrix
-from ..._support import scalars, tables
-from ..._version import __version__
+from ..._support import scalars
+from ..._support.warnings import warn
 from ...cv_fit import CvFit
 from ...fit import GlmnetFit
+from ...r.stream import shared_stream
+from ..parity.fields import Fields, mismatches, r_fields, unshuffled
+from ..parity.reasons import why_r_refuses
+from ..parity.report import Comparison, compare_results
 from .arguments import RCall, RError
-from .fields import TOLERANCE, Difference, Fields, differences, our_fields, r_fields, unshuffled
+from .data import plain_matrix
 from .session import glmnet_version
-from .values import call
+from .values import call, from_r_value
 
-_SHUFFLES = 5
-_CUT_AT_SECOND_OR_THIRD = re.compile(r"error code -([123]000)?[23]\)")
-_VERDICTS = {
-    "same": f"Same as R: every field is within {TOLERANCE:g} of its largest entry.",
-    "unstable": "Not the same as R, but R differs from itself when the rows are shuffled, so "
-    "rounding decides these digits. Exactly collinear columns are the usual cause.",
-    "different": "Different from R.",
-}
+_MOST_SHUFFLES = 100
+_SHUFFLES_TO_MOVE = 10  # if R has not moved by then, it is taken to agree with itself
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
-    """What `compare` found. It is true if the results are the same.
-
-    Attributes
-    ----------
-    verdict : {"same", "unstable", "different"}
-        "unstable" means that the results differ, and so do R's own when the rows are shuffled.
-    differences : dict
-        For each field, its largest difference: `absolute`, `relative` to the field's largest
-        entry, and the `first_point` (from 0) at which it differs, if it does.
-    fit, r_fit
-        Our result, and R's as an rpy2 object.
-    version, r_version : str
-    seconds, r_seconds : float
-        The time of each fit, without that of handing the data over.
-    notes : tuple of str
-        R's warnings, and the known faults of R that were allowed for.
-    """
-
-    verdict: Literal["same", "unstable", "different"]
-    differences: dict[str, Difference]
+class _Ours(NamedTuple):
     fit: GlmnetFit | CvFit
-    r_fit: Any
-    version: str
-    r_version: str
+    arguments: dict[str, Any]
     seconds: float
-    r_seconds: float
-    notes: tuple[str, ...]
-
-    def __bool__(self) -> bool:
-        return self.verdict == "same"
-
-    @property
-    def first_point(self) -> int | None:
-        """The first point of the path, from 0, at which any field differs."""
-        points = (each.first_point for each in self.differences.values())
-        return min((point for point in points if point is not None), default=None)
-
-    @property
-    def first_lambda(self) -> float | None:
-        """The penalty at `first_point`, or our last one if R's path goes on from there."""
-        point, lambda_ = self.first_point, self.fit.lambda_
-        return None if point is None else float(lambda_[min(point, len(lambda_) - 1)])
-
-    def to_frame(self) -> pd.DataFrame:
-        """`differences`, with a row for each field."""
-        frame = pd.DataFrame(list(self.differences.values()), list(self.differences))
-        agrees = [each.agrees for each in self.differences.values()]
-        return frame.astype({"first_point": "Int64"}).assign(agrees=agrees)
-
-    def _summary(self) -> list[str]:
-        lines = [_VERDICTS[self.verdict]]
-        if self.first_point is not None:
-            lines.append(
-                f"They part at lambda number {self.first_point + 1}, {self.first_lambda:g}."
-            )
-        lines.append(f"{self.version}: {self.seconds:.3g} s")
-        return [*lines, f"{self.r_version}: {self.r_seconds:.3g} s", *self.notes]
-
-    def _cells(self) -> dict[str, list[str]]:
-        found = self.differences.values()
-        return {
-            "Difference": [f"{each.absolute:.2g}" for each in found],
-            "Relative": [f"{each.relative:.2g}" for each in found],
-            "Agrees": ["yes" if each.agrees else "no" for each in found],
-            "From number": ["" if d.first_point is None else str(d.first_point + 1) for d in found],
-        }
-
-    def __repr__(self) -> str:
-        table = tables.text_table(list(self.differences), self._cells())
-        return "\n".join([*self._summary(), "", table])
-
-    def _repr_html_(self) -> str:
-        verdict, *rest = map(html.escape, self._summary())
-        table = pd.DataFrame(self._cells(), list(self.differences)).to_html()
-        return f"<p><b>{verdict}</b><br>{'<br>'.join(rest)}</p>{table}"
+    warned: list[warnings.WarningMessage]
 
 
 def compare(x: Any, y: Any, cv: bool = False, **arguments: Any) -> Comparison:
     """Run the same call here and in R's glmnet, and report how far apart the results are.
 
-    This needs R, glmnet and rpy2. If the results differ, R is run again on shuffled rows, up to
-    five times, to see whether it agrees with itself.
+    This needs R, glmnet and rpy2. If the results differ for no listed reason, R is run again on
+    shuffled rows, 10 to 100 times, to see how far it differs from itself.
 
     Parameters
     ----------
     x, y, **arguments
-        As for `glmnet`. For Cox, `reference` defaults to the version of glmnet that R has.
+        As for `glmnet`. `reference` defaults to the release of glmnet that R has, and the report
+        then also says whether the same call without it differs.
     cv : bool
-        Compare `cv_glmnet`, which takes its own arguments too. R is given our folds.
+        Compare `cv_glmnet`, which takes its own arguments too. R is given `seed`, or our folds.
 
     Returns
     -------
@@ -145,83 +69,73 @@ def compare(x: Any, y: Any, cv: bool = False, **arguments: Any) -> Comparison:
     >>> ep.compare(x, [1, 0, 0, 1], alpha=0.5).verdict  # doctest: +SKIP
     'same'
     """
-    cv, version = scalars.flag(cv, "cv"), glmnet_version()
+    cv = scalars.flag(cv, "cv")
     refuse_dask(x, "x")
-    arguments["family"] = read_family(read_arguments(arguments)).family  # in its usual spelling
-    if arguments["family"] == "cox" and arguments.get("reference") is None:
-        arguments["reference"] = "4.1" if version.startswith("4.") else "5.0"
-    start = time.perf_counter()
-    fit = cv_glmnet(x, y, **arguments) if cv else glmnet(x, y, **arguments)
-    seconds = time.perf_counter() - start
-    if isinstance(fit, CvFit):
-        arguments["foldid"] = fit.foldid
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # the fit has already given any about the data
-        r_call = RCall.of(x, y, cv, **arguments)
-    result = r_call.run()
+    version, start = glmnet_version(), shared_stream().get_state()
+    release, notes = _release(version)
+    run = partial(_run, x, y, cv, start)
+    runs = [run(arguments)]
+    for each in runs[0].warned:
+        warn(str(each.message), each.category)
+    if arguments.get("reference") is None:
+        runs.append(run(arguments | {"reference": release}))
+    end = shared_stream().get_state()
 
-    matrix, ours, theirs = read_matrix(x).values, our_fields(fit), r_fields(result.value)
-    corrected, notes = without_known_faults(theirs, ours, arguments)
-    found = differences(ours, corrected, matrix)
-    same = all(each.agrees for each in found.values())
-    if not same and scores_a_short_path(theirs, arguments, result.warnings):
-        notes.append("A path has under 3 points, so R scored it with a first lambda of about 1e36.")
-    if not same and has_empty_refit(arguments, result.warnings):
-        notes.append("A relaxed refit did not converge. We keep its last iterate; R does not.")
-    return Comparison(
-        "same" if same else "unstable" if _r_is_unstable(r_call, theirs, matrix) else "different",
-        found,
-        fit,
-        result.value,
-        f"enpath_py {__version__}",
-        f"glmnet {version} in R {call('function() format(getRversion())')[0]}",
-        seconds,
-        result.seconds,
-        (*notes, *(f"R warned: {text}" for text in result.warnings if "deprecated" not in text)),
-    )
+    fit, matrix = runs[-1].fit, plain_matrix(x).values
+    r_draws_folds = arguments.get("seed") is not None and not callable(arguments.get("exclude"))
+    folds = {"foldid": fit.foldid} if isinstance(fit, CvFit) and not r_draws_folds else {}
+    r_call = RCall.of(x, y, cv, **arguments | folds)
+    try:
+        result = r_call.run()
+    except RError as error:
+        raise RError(" ".join([f"{error}.", *why_r_refuses(str(error))])) from None
+    theirs = r_fields(from_r_value(result.value))
+    r_version = f"glmnet {version} in R {call('function() format(getRversion())')[0]}"
 
+    def report(ours: _Ours, shuffled: Iterator[Fields]) -> Comparison:
+        found = compare_results(
+            *(ours.fit, result.value, ours.arguments, matrix, y),
+            theirs=theirs,
+            warned=result.warnings,
+            we_warned=[str(each.message) for each in ours.warned],
+            shuffled=shuffled,
+            refit=lambda **changes: run(ours.arguments | changes).fit,
+        )
+        times: dict[str, Any] = {"seconds": ours.seconds, "r_seconds": result.seconds}
+        return replace(found, r_version=r_version, notes=(*notes, *found.notes), **times)
 
-def without_known_faults(
-    theirs: Fields, ours: Fields, arguments: Mapping[str, Any]
-) -> tuple[Fields, list[str]]:
-    """R's fields, with ours in place of those that R is known to misreport, and a note on each."""
-    fields, notes = dict(theirs), []
-    if _starts_at_big(arguments) and theirs["points"] < 3:
-        fields["lambda"] = np.c_[ours["lambda"][:, :1], theirs["lambda"][:, 1:]]
-        notes.append("R reports about 1e36 as the first of so few lambdas; that is not compared.")
-    if arguments.get("family") == "mgaussian" and not arguments.get("intercept", True):
-        fields["nulldev"] = ours["nulldev"]
-        notes.append("R's nulldev assumes an intercept for mgaussian; that is not compared.")
-    return fields, notes
+    *default, chosen = map(report, runs, tee(_shuffled(r_call, theirs, matrix), len(runs)))
+    shared_stream().set_state(end)
+    return replace(chosen, default=default[0]) if default else chosen
 
 
-def scores_a_short_path(theirs: Fields, arguments: Mapping[str, Any], warned: list[str]) -> bool:
-    """Whether R's cross-validation rests on a first lambda of 1e36, in the full fit or a fold."""
-    is_short = theirs["points"] < 3 or any(map(_CUT_AT_SECOND_OR_THIRD.search, warned))
-    return "cvm" in theirs and _starts_at_big(arguments) and is_short
+def _release(version: str) -> tuple[str | None, list[str]]:
+    try:
+        return release_name(version), []
+    except ValueError:
+        return LATEST.name, [f"We do not know glmnet {version}, so {LATEST.name} stands for it."]
 
 
-def has_empty_refit(arguments: Mapping[str, Any], warned: list[str]) -> bool:
-    is_relaxed = bool(arguments.get("relax")) and arguments.get("family") != "cox"
-    return is_relaxed and fails_at_first_lambda(warned)
+def _run(x: Any, y: Any, cv: bool, start: Any, arguments: dict[str, Any]) -> _Ours:
+    """Every run starts from the same place in the stream, and so draws the same folds."""
+    shared_stream().set_state(start)
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        began = time.perf_counter()
+        fit = cv_glmnet(x, y, **arguments) if cv else glmnet(x, y, **arguments)
+    return _Ours(fit, arguments, time.perf_counter() - began, warned)
 
 
-def fails_at_first_lambda(warned: list[str]) -> bool:
-    return any("for 1th lambda" in text or "empty model" in text for text in warned)
-
-
-def _starts_at_big(arguments: Mapping[str, Any]) -> bool:
-    return arguments.get("lambda_") is None and isinstance(arguments.get("family", ""), str)
-
-
-def _r_is_unstable(r_call: RCall, theirs: Fields, x: Any) -> bool:
-    """Whether R's result changes, beyond the tolerance, with the order of the rows."""
-    for seed in range(_SHUFFLES):
+def _shuffled(r_call: RCall, theirs: Fields, x: Any) -> Iterator[Fields]:
+    has_moved = False
+    for seed in range(_MOST_SHUFFLES):
+        if seed == _SHUFFLES_TO_MOVE and not has_moved:
+            return
         order = np.random.default_rng(seed).permutation(x.shape[0])
         try:
-            again = unshuffled(r_fields(r_call.reordered(order).run().value), order)
+            value = r_call.reordered(order).run().value
         except RError:
-            return True
-        if not all(each.agrees for each in differences(again, theirs, x).values()):
-            return True
-    return False
+            continue
+        again = unshuffled(r_fields(from_r_value(value)), order)
+        has_moved = has_moved or bool(mismatches(again, theirs, x))
+        yield again

@@ -1,6 +1,6 @@
 """The numbers that parity is judged on, from our results and from R's, and how far apart they are.
 
-A field is a number, text, or a matrix (which may be sparse) with a column for each point of the path.
+A field is a number, text, or a matrix (dense or sparse) with a column for each point of the path.
 """
 
 import math
@@ -155,7 +155,7 @@ def _largest_by_column(field: Any) -> Any:
 
 
 def _largest_finite(field: Any) -> float:
-    values = field.data if sp.issparse(field) else field
+    values = field if isinstance(field, np.ndarray) else field.data
     return float(np.abs(values[np.isfinite(values)]).max(initial=0))
 
 

@@ -6,15 +6,21 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
 from ..._tools.survival import c_index
 from .fields import Difference, Fields
 
-_SCORED = ("cv", "lambda_", "fit_preval", "relaxed cv", "relaxed lambda_", "relaxed gamma")
+SCORED = ("cv", "lambda_", "fit_preval", "relaxed cv", "relaxed lambda_", "relaxed gamma")
 _CUT_AT_SECOND_OR_THIRD = re.compile(r"error code -([123]000)?[23]\)")
 _BIG = 1e30  # R's stand-in for infinity is 9.9e35, times the scale of y
-_LARGEST_LINK = np.log(np.finfo(float).max)
+LARGEST_LINK = np.log(np.finfo(float).max)
+# What R's error says, for the calls that only R refuses.
+_REFUSALS = {
+    "2 or more columns": "R needs two columns of x. We fit one.",
+    "cannot correct step size": "R stops when an unpenalised column meets its limit, or no step "
+    "keeps the means valid. We fit on.",
+    "no valid set of coefficients": "R's starting glm failed. We start from the null model.",
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,7 @@ class Evidence:
     y: Any = None
     warned: Sequence[str] = ()  # R's warnings
     we_warned: Sequence[str] = ()
+    refit: Callable[..., Any] | None = None  # our call again, with some arguments changed
 
     @property
     def family(self) -> str:
@@ -44,7 +51,7 @@ class Evidence:
         return self.found if condition else ()
 
     def scored_if(self, condition: Any) -> Iterable[str]:
-        return self.starting(*_SCORED) if condition else ()
+        return self.starting(*SCORED) if condition else ()
 
     def r_said(self, *phrases: str) -> bool:
         return any(phrase in text for text in self.warned for phrase in phrases)
@@ -74,27 +81,35 @@ def explain(evidence: Evidence, reasons: Iterable[Reason] | None = None) -> dict
     return {name: explained[name] for name in evidence.found if name in explained}
 
 
+def why_r_refuses(error: str) -> list[str]:
+    return [reason for phrase, reason in _REFUSALS.items() if phrase in error]
+
+
 @_reason("On a path of one or two points R reports about 1e36 as the first lambda, and scores it.")
 def first_lambda(e: Evidence) -> Iterable[str]:
     if not e.is_default or e.arguments.get("lambda_") is not None or e.family == "object":
         return ()
     if e.theirs["points"] < 3:
-        return e.starting("lambda", *_SCORED)
-    in_a_fold = any(map(_CUT_AT_SECOND_OR_THIRD.search, e.warned))
-    return e.scored_if(in_a_fold or any("1e36" in text for text in e.we_warned))
+        return e.starting("lambda", *SCORED)
+    return e.scored_if(any(map(_CUT_AT_SECOND_OR_THIRD.search, e.warned)))  # in a fold
 
 
 @_reason("R's held-out probabilities are NaN where a link is over 709, so it scores fewer folds.")
 def overflow(e: Evidence) -> Iterable[str]:
-    if e.family != "multinomial" or not e.is_default or "cvm" not in e.theirs:
+    if e.family != "multinomial" or not e.is_default or not e.scored_if(True):
         return ()
-    is_cut = e.theirs["cvm"].shape[1] < e.ours["cvm"].shape[1]
-    return e.scored_if(is_cut or any("reference=" in text for text in e.we_warned))
+    if e.refit is None:
+        is_cut = e.theirs["cvm"].shape[1] < e.ours["cvm"].shape[1]
+        return e.scored_if(is_cut or any("R would choose" in text for text in e.we_warned))
+    kept = e.refit(keep=True).fit_preval
+    by_gamma = kept.values() if isinstance(kept, dict) else [kept]
+    return e.scored_if(any(links.max() > LARGEST_LINK for links in by_gamma))
 
 
 @_reason("R's nulldev assumes an intercept for mgaussian.")
 def centred_nulldev(e: Evidence) -> Iterable[str]:
-    return ["nulldev"] if e.family == "mgaussian" and not e.arguments.get("intercept", True) else ()
+    lacks_intercept = e.family == "mgaussian" and not e.arguments.get("intercept", True)
+    return ["nulldev"] if lacks_intercept and e.is_default else ()
 
 
 @_reason("R ends a stalled path where rounding makes the gain negative. We run to its end.")
@@ -125,6 +140,11 @@ def saturated(e: Evidence) -> Iterable[str]:
     return e.all_if(is_cut and has_classes and e.arguments.get("lambda_") is not None)
 
 
+@_reason("R clips a coefficient at about 1e36, which stands for its infinite limits.")
+def clipped(e: Evidence) -> Iterable[str]:
+    return e.all_if(abs(e.ours["beta"]).max() > _BIG)
+
+
 @_reason("R's cvsd overflows or vanishes at this scale of y, which moves lambda.1se.")
 def scale_of_cvsd(e: Evidence) -> Iterable[str]:
     is_extreme = "cvm" in e.ours and not 1e-150 < np.abs(e.ours["cvm"]).max() < 1e150
@@ -133,15 +153,10 @@ def scale_of_cvsd(e: Evidence) -> Iterable[str]:
 
 @_reason("R loses digits on a sparse column that is constant, or whose mean dwarfs its spread.")
 def sparse_mean(e: Evidence) -> Iterable[str]:
-    if not sp.issparse(e.x):
+    if e.x is None or isinstance(e.x, np.ndarray):
         return ()
     high, low = (extreme(axis=0).toarray().ravel() for extreme in (e.x.max, e.x.min))
     return e.all_if((high - low < 1e-3 * np.abs(high)).any())
-
-
-@_reason("R clips a coefficient at about 1e36, which stands for its infinite limits.")
-def clipped(e: Evidence) -> Iterable[str]:
-    return e.all_if(abs(e.ours["beta"]).max() > _BIG)
 
 
 @_reason("R fits with the first column of a binomial offset, and predicts with the second.")

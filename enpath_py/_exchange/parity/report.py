@@ -1,7 +1,7 @@
 """The verdict on one of our results beside R's, and its report."""
 
 import html
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -13,7 +13,7 @@ from ...cv_fit import CvFit
 from ...fit import GlmnetFit
 from .fields import TOLERANCE, Difference, Fields, differences, fields_of
 from .reasons import Evidence, explain
-from .spread import beyond_spread
+from .spread import unexcused
 
 Verdict = Literal["same", "unstable", "different"]
 _VERDICTS = {
@@ -145,13 +145,15 @@ def compare_results(
     theirs: Fields | None = None,
     warned: Sequence[str] = (),
     we_warned: Sequence[str] = (),
-    shuffled: Iterable[Fields] = (),
+    shuffled: Iterable[Fields] | None = None,
+    refit: Callable[..., Any] | None = None,
 ) -> Comparison:
     """Our `fit`, made with `arguments`, against R's. Add the rest with `dataclasses.replace`.
 
     `r_fit` is R's result read as one of ours, or any object if `theirs` holds its fields. `x` is
     an array or a sparse matrix. `warned` and `we_warned` are each side's warnings. `shuffled`
     yields R's fields for other orders of the rows; without any, no verdict is "unstable".
+    `refit` makes our call again with changed arguments, which pins some reasons down.
     """
     ours, theirs = fields_of(fit), fields_of(r_fit) if theirs is None else theirs
     every = differences(ours, theirs, x)
@@ -159,9 +161,11 @@ def compare_results(
     arguments = {**arguments, "family": (fit.glmnet_fit if isinstance(fit, CvFit) else fit).family}
     if isinstance(fit, CvFit):
         arguments |= {"foldid": fit.foldid, "type_measure": fit.type_measure}
-    reasons = explain(Evidence(ours, theirs, found, arguments, x, y, warned, we_warned))
+    evidence = Evidence(ours, theirs, found, arguments, x, y, warned, we_warned, refit)
+    reasons = explain(evidence)
     verdict: Verdict = "different" if found else "same"
-    if found and not reasons and not beyond_spread(ours, theirs, found, shuffled, x):
+    may_be_rounding = found and not reasons and shuffled is not None
+    if may_be_rounding and not unexcused(evidence, found, shuffled or ()):
         verdict = "unstable"
     notes = tuple(f"R warned: {text}" for text in warned if "deprecated" not in text)
     return Comparison(verdict, every, reasons, fit, r_fit, arguments.get("reference"), notes=notes)

@@ -5,20 +5,26 @@ from typing import Any
 
 import numpy as np
 
+from ..._fitting.likelihoods.cox_response import read_times
+from ..._fitting.versions import version_of
+from ..._inputs.rows import Rows
 from ..._support.types import Floats
 from .fields import Fields, difference, mismatches
+from .reasons import SCORED, Evidence
 
 # Where R has two answers and we give the other, the gap equals the spread but for rounding.
 _SLACK = 1 + 1e-6
+_NUDGE_IS_LOST = 256  # from this time up, what R adds to a censored time is rounded away
 
 
-def beyond_spread(
-    ours: Fields, theirs: Fields, names: Collection[str], shuffled: Iterable[Fields], x: Any
-) -> list[str]:
+def unexcused(evidence: Evidence, names: Collection[str], shuffled: Iterable[Fields]) -> list[str]:
     """The fields in `names` where we are farther from R than any two of R's answers are apart.
 
     `shuffled` are R's answers with the rows in other orders. No more are taken than are needed.
     """
+    if ordered := _decided_by_row_order(evidence, names):
+        return ordered
+    ours, theirs, x = evidence.ours, evidence.theirs, evidence.x
     gaps = {name: _distance(ours[name], theirs[name]) for name in names}
     spreads = {name: np.zeros(2) for name in names}
     farthest = {name: (0.0, theirs[name]) for name in names}
@@ -36,6 +42,22 @@ def beyond_spread(
         if not gaps:
             break
     return list(gaps)
+
+
+def _decided_by_row_order(evidence: Evidence, names: Collection[str]) -> list[str]:
+    """The fields that an old release changes with the order of the rows, whatever the rounding.
+
+    Shuffling proves nothing about these, so they have no excuse.
+    """
+    version = version_of(evidence.arguments.get("reference"))
+    if evidence.family == "cox" and version.sorts_cox_rows:
+        times = read_times(evidence.y, Rows(len(evidence.y)))
+        tied = np.intersect1d(times.stop[times.status == 0], times.stop[times.status == 1])
+        if (tied >= (_NUDGE_IS_LOST if version.nudges_censored_times else 0)).any():
+            return list(names)
+    if version.breaks_auc_ties_at_random and evidence.arguments.get("type_measure") == "auc":
+        return [name for name in names if name.startswith(SCORED) and name != "fit_preval"]
+    return []
 
 
 def _distance(field: Any, other: Any) -> Floats:
