@@ -1,7 +1,10 @@
 #include "schedule/fit.h"
 
+/* The releases that lack this test can loop for ever, so it is only put off. */
 void check_maxit(fit *self) {
-    if (self->passes > self->settings->maxit) fail(&self->ctx, ENP_MAXIT);
+    const int64_t maxit = self->settings->maxit;
+    if (self->passes - (self->settings->tests_maxit_late ? maxit + 100 : 0) > maxit)
+        fail(&self->ctx, ENP_MAXIT);
 }
 
 void screen(fit *self, double lambda, double previous) {
@@ -37,7 +40,7 @@ static bool pass_converges(fit *self, bool full) {
     }
     if (!isfinite(coords->largest_change)) fail(&self->ctx, ENP_DIVERGED);
     if (coords->largest_change < self->tolerance) return true;
-    check_maxit(self);
+    if (self->passes > self->settings->maxit) fail(&self->ctx, ENP_MAXIT);
     return false;
 }
 

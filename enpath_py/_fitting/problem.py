@@ -94,6 +94,7 @@ class Problem:
         settings["nlambda"] = options.nlambda
         settings["lambda"] = options.lambda_
         settings["lambda_step"] = likelihood.lambda_step(ratio, options)
+        settings["tests_maxit_late"] = likelihood.version.tests_maxit_late
         settings["gain_rule"] = likelihood.gain_rule
         settings["min_gain"] = fdev * likelihood.gain_multiple
         likelihood.adjust_settings(settings, options)

@@ -29,11 +29,15 @@ class Version:
 
     name: str | None = None  # None without a reference
     lacks: frozenset[str] = frozenset()
-    # The families whose solver rounds the exponent of its lambda sequence to single precision.
+    # The families whose solver has constants in single precision, such as in its lambda sequence.
     single_precision: frozenset[str] = frozenset()
     # Without an intercept, a gaussian y is still scaled by its spread about the mean.
     centres_gaussian_scale: bool = False
     null_deviance_ignores_offset: bool = False  # for the gaussian families
+    # It tests maxit only after a pass that did not converge, and so can keep one more point.
+    tests_maxit_late: bool = False
+    # Its grouped multinomial has other digits on sparse x, by a rule that we have not found.
+    sparse_groups_differ: bool = False
     family_object_control: Mapping[str, float] = field(default_factory=dict, hash=False)
 
     cuts_cv_curve: bool = False  # where the shortest of the folds' paths ends
@@ -66,6 +70,8 @@ _HISTORY: dict[str, dict[str, Any]] = {
     "2.0-5": {
         "centres_gaussian_scale": True,
         "null_deviance_ignores_offset": True,
+        "tests_maxit_late": True,
+        "sparse_groups_differ": True,
         "cuts_cv_curve": True,
         "breaks_auc_ties_at_random": True,
         "counts_group_intercept": False,
@@ -99,9 +105,9 @@ _HISTORY: dict[str, dict[str, Any]] = {
     "4.0-2": {"breaks_auc_ties_at_random": False, "adds_concordance_weights": False},
     "4.1": {"family_object_control": {}, "adds": {SPARSE_COX, STRATA, START_STOP}},
     "4.1-1": {},
-    "4.1-2": {"adds": {EXCLUDE_FUNCTION}},
+    "4.1-2": {"tests_maxit_late": False, "adds": {EXCLUDE_FUNCTION}},
     "4.1-3": {"single_precision": _NOT_GAUSSIAN},
-    "4.1-4": {"single_precision": frozenset({"cox"})},
+    "4.1-4": {"sparse_groups_differ": False, "single_precision": frozenset({"cox"})},
     **{f"4.1-{patch}": {} for patch in range(5, 9)},
     "4.1-9": {"cox_cv_deviance": "by_rows"},
     "4.1-10": {},

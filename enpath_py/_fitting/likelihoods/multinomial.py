@@ -1,13 +1,15 @@
 """Several classes, each with its own coefficients."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from ..._core.fit import CoreProblem
 from ..._core.path import Path
+from ..._inputs.arrays import is_sparse
 from ..._inputs.rows import Rows
 from ..._support.types import Floats, Ints
 from ..arguments import Arguments
@@ -87,6 +89,16 @@ class Multinomial(ClassLikelihood):
 
     def core_problem(self, response: Response, options: Options, training: Training) -> CoreProblem:
         self.check_classes(response, options, training)
+        if (
+            self.grouped
+            and options.intercept
+            and self.version.sparse_groups_differ
+            and is_sparse(training.x)
+        ):
+            raise ValueError(
+                f"we cannot give glmnet {self.version.name}'s digits for a grouped multinomial on "
+                "sparse x, which are up to 5e-4 from its dense ones; pass x.toarray() for those"
+            )
         offset = None if response.offset is None else response.offset - response.offset.mean(axis=0)
         family = "grouped_multinomial" if self.grouped else "multinomial"
         return CoreProblem(family, len(response.y), response.y, offset)
@@ -97,7 +109,18 @@ class Multinomial(ClassLikelihood):
     def finish(self, path: Path, response: Response, options: Options, training: Training) -> Path:
         intercepts = path.models.intercepts
         intercepts -= intercepts.mean(axis=0)
-        return path
+        if (
+            options.intercept
+            or response.offset is not None
+            or self.name not in self.version.single_precision
+        ):
+            return path
+        exact = math.log(len(response.y))  # the null model's loss
+        nulldev = path.nulldev + 2 * training.weights(response).sum() * (
+            float(np.float32(exact)) - exact
+        )
+        dev_ratio = 1 - (1 - path.dev_ratio) * (path.nulldev / nulldev)
+        return replace(path, nulldev=float(nulldev), dev_ratio=dev_ratio)
 
     def counted(self, path: Path) -> Ints:
         if self.grouped:
