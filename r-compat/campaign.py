@@ -44,6 +44,10 @@ def _draws(options: argparse.Namespace) -> list[Draw]:
     return draws
 
 
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = ([f"{cell:,}" if isinstance(cell, int) else cell for cell in row] for row in rows)
     head = f"| {' | '.join(headings)} |\n|{'---|' * len(headings)}\n"
@@ -58,7 +62,7 @@ def _counts(heading: str, groups: Sequence[str], outcomes: Sequence[Outcome], to
         for group, size in Counter(groups).items()
     ]
     rows += [["**All**", len(names), *map(names.count, OUTCOMES)]] if total else []
-    return _table([heading, "Fits", *(name[0].upper() + name[1:] for name in OUTCOMES)], rows)
+    return _table([heading, "Fits", *map(_capital, OUTCOMES)], rows)
 
 
 def _options() -> argparse.Namespace:
@@ -96,8 +100,8 @@ def main() -> int:
         print(_counts("Family", families, outcomes, total=False))
     else:
         print(_counts("Release", [draw.release for draw in draws], outcomes, total=True))
-    kinds = Counter(each[:2] for each in outcomes if each.name in ("excused", "listed", "failed"))
-    rows = [[name.capitalize(), kind, count] for (name, kind), count in sorted(kinds.items())]
+    kinds = Counter(each[:2] for each in outcomes if each.name not in ("matched", "both refuse"))
+    rows = [[_capital(name), kind, count] for (name, kind), count in sorted(kinds.items())]
     print(_table(["Outcome", "Kind", "Fits"], rows))
     return int(any(outcome.name == "failed" for outcome in outcomes))
 

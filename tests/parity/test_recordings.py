@@ -13,8 +13,10 @@ from enpath_py._exchange.parity.fields import fields_of, mismatches
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
-def put_right(case):
-    """tests/test_oddities.py has the right value."""
+def put_right(case, theirs):
+    """tests/test_oddities.py has the right values."""
+    if theirs["lambda"].max() > 1e30 and "reference" not in case.arguments:
+        return {"lambda"}
     lacks_intercept = case.family == "mgaussian" and not case.arguments.get("intercept", True)
     return {"nulldev"} if lacks_intercept else set()
 
@@ -26,7 +28,7 @@ def test_every_kernel_set_gives_the_recording(name, monkeypatch):
         monkeypatch.setattr(runtime, "kernels", kernels)
         ours = observe(case, theirs.get("s")).fields
         assert theirs.keys() - {"s", "classes"} <= ours.keys()
-        assert mismatches(ours, theirs, case.x).keys() == put_right(case), kernels
+        assert mismatches(ours, theirs, case.x).keys() == put_right(case, theirs), kernels
 
 
 @pytest.mark.parametrize("name", [name for name in TABLE if "large" in name or "relax" in name])

@@ -121,10 +121,9 @@ def _made_by(call: Node) -> Any:
         return call.array()
     (_, function), *arguments = call.items()
     _, package, name = (part.value for part in function.value)
-    # R's families inspect how the link was written, so each argument must arrive in a variable.
-    names = [name for name, _ in arguments]
-    passed = ", ".join(f"{name} = {name}" for name in names)
-    maker = f"function({', '.join(names)}) {package}::{name}({passed})"
+    maker = f"{package}::{name}"
+    if "link" in call.names:  # R's families inspect how it was written, so it must be a variable
+        maker = f"function(link, ...) {maker}(link = link, ...)"
     return made(maker, **{name: _made_by(item) for name, item in arguments})
 
 
