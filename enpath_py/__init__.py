@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from . import families, plots, r
+from . import caret, families, plots, r
 from ._api.fronts import cv_glmnet, glmnet
 from ._api.paths import relax_glmnet
 from ._api.strict import EnpathResult, enpath
@@ -79,6 +79,7 @@ __all__ = [
     "audit",
     "big_glm",
     "c_index",
+    "caret",
     "compare",
     "confusion_glmnet",
     "coxgrad",

@@ -10,9 +10,10 @@ from ..._textbook.elastic_net import ElasticNet
 from ..._textbook.fista import RegressionResult
 from ..._tools.replication import AlphaCv, RepeatedCv
 from ..._tools.survival import SurvivalCurves
+from ...caret import Train
 from ...cv_fit import CvFit
 from ...fit import GlmnetFit
-from . import archive, paths, replication, survival, textbook
+from . import archive, caret, paths, replication, survival, textbook
 from .families import supply_family
 from .migrations import fits_within, migrate
 
@@ -28,6 +29,7 @@ _KINDS = {
     "cv_glmnet": _Kind(CvFit, paths.write_cv, paths.read_cv),
     "repeat_cv": _Kind(RepeatedCv, replication.write_repeated, replication.read_repeated),
     "cv_alpha": _Kind(AlphaCv, replication.write_alphas, replication.read_alphas),
+    "train": _Kind(Train, caret.write_train, caret.read_train),
     "enpath": _Kind(EnpathResult, paths.write_enpath, paths.read_enpath),
     "elastic_net": _Kind(ElasticNet, textbook.write_elastic_net, textbook.read_elastic_net),
     "regression": _Kind(RegressionResult, textbook.write_regression, textbook.read_regression),
