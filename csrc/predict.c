@@ -1,7 +1,7 @@
 /* Linear predictors for rows of x, dense or sparse. */
 #include <string.h>
 
-#include "design/dense.h"
+#include "dense/dense.h"
 #include "support/team.h"
 
 enum { TASK_ROWS = 64, DEPTH = 256 };

@@ -3,8 +3,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "design/dense.h"
-#include "design/sparse.h"
+#include "dense/dense.h"
+#include "sparse/sparse.h"
 
 typedef struct {
     context ctx;

@@ -1,4 +1,4 @@
-#include "design/sparse.h"
+#include "sparse/sparse.h"
 
 #include "support/team.h"
 

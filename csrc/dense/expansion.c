@@ -2,7 +2,7 @@
  * share, so threads meet only once. */
 #include <string.h>
 
-#include "design/dense.h"
+#include "dense/dense.h"
 #include "support/team.h"
 
 enum { BAND_ROWS = 384 };

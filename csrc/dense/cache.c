@@ -1,7 +1,7 @@
 /* Contiguous copies of the columns that descent needs, made once for all the fits on a design. */
 #include <string.h>
 
-#include "design/dense.h"
+#include "dense/dense.h"
 #include "support/team.h"
 
 enum { COPY_ROWS = 2048, COPY_COLUMNS = 64 };

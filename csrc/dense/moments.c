@@ -2,7 +2,7 @@
  * the rows that it leaves out, and subtracts. */
 #include <math.h>
 
-#include "design/dense.h"
+#include "dense/dense.h"
 #include "support/team.h"
 
 enum { TASK_COLUMNS = 512, COPY_ROWS = 128, COPY_COLUMNS = 32 };

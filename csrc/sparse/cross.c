@@ -1,6 +1,6 @@
 /* Cross products of sparse columns. A few right-hand columns are spread out side by side, over a
  * band of rows that fits in the cache, and each left-hand column picks its rows from them. */
-#include "design/sparse.h"
+#include "sparse/sparse.h"
 #include "support/team.h"
 
 enum { SPREAD = PADDING, BAND_ROWS = SPARSE_BAND_ROWS };

@@ -1,4 +1,4 @@
-#include "design/dense.h"
+#include "dense/dense.h"
 
 #include "support/team.h"
 

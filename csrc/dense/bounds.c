@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "design/dense.h"
+#include "dense/dense.h"
 #include "support/team.h"
 
 enum { LEVELS = 32767, ROUND_COLUMNS = 256, ROUND_ROWS = 128 };

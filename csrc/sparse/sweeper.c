@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "descent/sweeper.h"
-#include "design/sparse.h"
+#include "sparse/sparse.h"
 
 /* Side by side, so that an entry of x costs one cache line. */
 typedef struct {

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "design/dense.h"
+#include "dense/dense.h"
 #include "support/team.h"
 
 enum { PACK_ROWS = 64, PACK_COLUMNS = 256, BLAS_COLUMNS = 128, MOST_PARTS = 8 };

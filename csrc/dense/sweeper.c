@@ -4,7 +4,7 @@
  * block's gradients; the cross products within a block then give each coordinate the gradient that
  * it would have had alone. The change in eta is kept in place of the residual, so eta is free. */
 #include "descent/sweeper.h"
-#include "design/dense.h"
+#include "dense/dense.h"
 #include "support/team.h"
 
 /* Sums that depend only on the weights, kept while a block holds the same columns. */

@@ -1,7 +1,7 @@
 /* The moments of a sparse x, and its scaled copy. */
 #include <math.h>
 
-#include "design/sparse.h"
+#include "sparse/sparse.h"
 #include "support/team.h"
 
 enum { TASK_COLUMNS = 256 };
