@@ -23,6 +23,7 @@ typedef enum {
     ENP_CANCELLED,    /* a callback asked to stop */
     ENP_OUT_OF_RANGE, /* a column's variance is not a finite, normal number */
     ENP_NO_COLUMNS,
+    ENP_UNKNOWN_FAMILY,
     ENP_CONSTANT_RESPONSE,
     ENP_NO_LAMBDA_MAX, /* no penalised column has a gradient */
     ENP_DIVERGED

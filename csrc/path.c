@@ -22,18 +22,6 @@ typedef struct {
     enp_path *result;
 } path;
 
-static const schedule *schedule_for(const enp_problem *problem, const enp_settings *settings) {
-    switch (problem->family) {
-    case ENP_COX: return settings->exact ? &safeguarded_schedule : &newton_schedule;
-    case ENP_GAUSSIAN:
-    case ENP_MGAUSSIAN: return &least_squares_schedule;
-    case ENP_MULTINOMIAL: return &classwise_schedule;
-    case ENP_GROUPED_MULTINOMIAL: return &majorised_schedule;
-    case ENP_CUSTOM: return &reweighted_schedule;
-    default: return &newton_schedule;
-    }
-}
-
 static size_t point_bytes(int64_t channels, int32_t active_count) {
     return (size_t)(channels * (active_count + 1)) * sizeof(double);
 }
@@ -126,6 +114,7 @@ static void follow_path(path *self) {
 
 static void begin_path(void *argument) {
     path *self = argument;
+    if (!self->schedule) fail(&self->fit.ctx, ENP_UNKNOWN_FAMILY);
     self->points = UNCLEARED(&self->fit.ctx, point, self->fit.settings->nlambda);
     fit_prepare(&self->fit);
     follow_path(self);
@@ -231,7 +220,7 @@ enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_set
                    const enp_runtime *runtime, enp_path *result) {
     path self = {
         .fit = {.design = design, .problem = problem, .settings = settings},
-        .schedule = schedule_for(problem, settings),
+        .schedule = method_for(problem, settings).schedule,
         .large_points = {.allocator = runtime->allocator},
         .result = result,
     };

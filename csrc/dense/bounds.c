@@ -92,7 +92,8 @@ void dense_bounds(design_user *user, index_list columns, const double *vector, d
         job.sum += vector[i];
         job.unit += fabs(vector[i]);
     }
-    float *rounded = scratch_space(user, job.length * (int64_t)sizeof *rounded);
+    const scratch_mark mark = scratch_now(user->ctx);
+    float *rounded = SCRATCH(user->ctx, float, job.length);
     for (int64_t i = 0; i < job.length; i++)
         rounded[i] = i < self->n ? (float)(vector[i] / job.unit) : 0;
     job.vector = rounded;
@@ -100,5 +101,6 @@ void dense_bounds(design_user *user, index_list columns, const double *vector, d
     job.error = job.unit * (0.501 + LEVELS * (FLT_EPSILON / 2) * (double)(job.length + 4));
     share_tasks(user->ctx, bound_columns, &job,
                 (int32_t)divide_up(columns.count, job.columns_a_task),
-                columns.count * self->product_cost / 3);
+                columns.count * self->product_cost * COARSE_SHARE);
+    scratch_release(user->ctx, mark);
 }

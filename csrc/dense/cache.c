@@ -52,7 +52,8 @@ void dense_cache_columns(design_user *user, index_list columns) {
     context *ctx = user->ctx;
     enp_design *whole = user->design->whole;
     const double **cached = dense_of(whole)->cached;
-    int32_t *missing = scratch_space(user, columns.count * (int64_t)sizeof *missing), count = 0;
+    const scratch_mark mark = scratch_now(ctx);
+    int32_t *missing = SCRATCH(ctx, int32_t, columns.count), count = 0;
     lock(ctx, &whole->cache_lock);
     for (int32_t at = 0; at < columns.count; at++)
         if (!cached[item_at(columns, at)]) missing[count++] = item_at(columns, at);
@@ -67,4 +68,5 @@ void dense_cache_columns(design_user *user, index_list columns) {
         for (int32_t at = 0; at < count; at++) cached[missing[at]] = job.copies + at * spacing;
     }
     unlock(ctx);
+    scratch_release(ctx, mark);
 }

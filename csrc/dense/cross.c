@@ -120,17 +120,16 @@ static void cross_task(void *argument, int32_t index, int32_t worker) {
     (job->gemm ? multiply_by_blas : multiply_panels)(job, &at, first, height);
 }
 
-static side open_side(context *ctx, arena *memory, const crossing *job, index_list columns,
-                      int64_t workers) {
+static side open_side(context *ctx, const crossing *job, index_list columns, int64_t workers) {
     const int32_t padded = (int32_t)round_up(columns.count, PADDING);
     side self = {
         .columns = columns,
         .padded = padded,
         .panel = job->gemm ? padded : job->kernels->panel_width,
-        .centre = UNCLEARED_IN(ctx, memory, double, padded),
-        .scale = UNCLEARED_IN(ctx, memory, double, padded),
-        .buffers = UNCLEARED_IN(ctx, memory, double, workers * job->most_depth * padded),
-        .packed_rows = NEW_IN(ctx, memory, const int32_t *, workers * divide_up(padded, PACK_COLUMNS)),
+        .centre = SCRATCH(ctx, double, padded),
+        .scale = SCRATCH(ctx, double, padded),
+        .buffers = SCRATCH(ctx, double, workers * job->most_depth * padded),
+        .packed_rows = CLEARED_SCRATCH(ctx, const int32_t *, workers * divide_up(padded, PACK_COLUMNS)),
     };
     for (int32_t at = 0; at < columns.count; at++) {
         self.centre[at] = job->design->centre[item_at(columns, at)];
@@ -142,9 +141,9 @@ static side open_side(context *ctx, arena *memory, const crossing *job, index_li
 /* `rows` may be a list to use, or have no items for all the rows with positive weight. */
 static void cross_rows(context *ctx, const enp_design *self, const cross_request *request,
                        index_list rows) {
-    arena *memory = &ctx->step_memory;
+    const scratch_mark mark = scratch_now(ctx);
     if (!rows.items)
-        rows = weighted_rows(self, request->weight, UNCLEARED_IN(ctx, memory, int32_t, self->n));
+        rows = weighted_rows(self, request->weight, SCRATCH(ctx, int32_t, self->n));
     crossing job = {
         .design = self,
         .kernels = ctx->kernels,
@@ -165,19 +164,19 @@ static void cross_rows(context *ctx, const enp_design *self, const cross_request
 
     const int64_t workers = MIN(team_size(ctx), job.parts * job.strips);
     const int64_t entries = width * request->stride;
-    job.copies = UNCLEARED_IN(ctx, memory, double, workers * PACK_ROWS * PACK_COLUMNS);
-    job.left = open_side(ctx, memory, &job, request->left, workers);
-    job.right = job.symmetric ? job.left : open_side(ctx, memory, &job, request->right, workers);
+    job.copies = SCRATCH(ctx, double, workers * PACK_ROWS * PACK_COLUMNS);
+    job.left = open_side(ctx, &job, request->left, workers);
+    job.right = job.symmetric ? job.left : open_side(ctx, &job, request->right, workers);
     for (int32_t part = 1; part < job.parts; part++)
-        job.sums[part] = NEW_IN(ctx, memory, double, entries);
+        job.sums[part] = CLEARED_SCRATCH(ctx, double, entries);
 
-    const double row_cost = job.left.padded * (1 + (job.symmetric ? 0.5 : 1) * (double)width / 12);
+    const double row_cost = job.left.padded * (1 + (job.symmetric ? 0.5 : 1) * (double)width * DENSE_PAIR_COST);
     for (; job.done < job.part_rows; job.done += job.most_depth)
         pin_tasks(ctx, cross_task, &job, job.parts * job.strips, row_cost * job.parts * job.most_depth);
     for (int32_t part = 1; part < job.parts; part++)
         job.kernels->combine(1, request->out, 1, job.sums[part], entries, request->out);
     if (job.symmetric) mirror(request->out, request->left.count, request->stride);
-    context_end_step(ctx);
+    scratch_release(ctx, mark);
 }
 
 void dense_cross(design_user *user, const cross_request *request) {
@@ -192,7 +191,8 @@ void dense_derive_gram(design_user *user, const double *whole_gram, double *gram
     cross_rows(user->ctx, whole, &left_out, self->left_out);
 
     /* Move from the whole's centres and scales to the subset's. */
-    double *drift = scratch_space(user, 16 * width), *rescale = drift + width;
+    const scratch_mark mark = scratch_now(user->ctx);
+    double *drift = SCRATCH(user->ctx, double, 2 * width), *rescale = drift + width;
     for (int32_t j = 0; j < width; j++) {
         bool recentred = self->data.centring == ENP_CENTRED && j < self->p;
         drift[j] = recentred ? dense_of(self)->drift[j] * whole->scale[j] : 0;
@@ -205,4 +205,5 @@ void dense_derive_gram(design_user *user, const double *whole_gram, double *gram
         kernels->combine(inflation * rescale[j], column, -drift[j] * rescale[j], drift, width, column);
         kernels->product(column, rescale, width, column);
     }
+    scratch_release(user->ctx, mark);
 }

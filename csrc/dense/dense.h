@@ -20,8 +20,6 @@ typedef struct {
     int16_t *coarse;
 } dense_storage;
 
-extern const design_ops dense_ops;
-
 static inline dense_storage *dense_of(const enp_design *design) { return design->storage; }
 
 static inline const double *dense_entry(const enp_matrix *x, int64_t i, int64_t j) {
@@ -74,5 +72,7 @@ void dense_bounds(design_user *user, index_list columns, const double *vector, d
 void dense_cross(design_user *user, const cross_request *request);
 void dense_expand(design_user *user, const expansion_request *request);
 void dense_derive_gram(design_user *user, const double *whole_gram, double *gram);
+struct sweeper *dense_sweeper(struct quadratic *model);
+void dense_predict(context *ctx, const prediction *request);
 
 #endif

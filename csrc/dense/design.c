@@ -106,13 +106,13 @@ static void dense_finish(context *ctx, enp_design *self) {
     }
     if (self->whole == self)
         dense_of(self)->cached = NEW_IN(ctx, &self->memory, const double *, self->p);
-    /* A pass reads each column twice, and tall ones have left the cache in between. */
-    self->column_cost = (self->n < 24000 ? 0.55 : 0.9) * self->n + 60;
-    self->product_cost = 0.42 * self->n + 10;
-    self->most_expanded = 256;
-    self->expanded_pair_cost = self->n / (0.55 * ctx->kernels->lanes) + 12;
-    self->pack_cost = 1.0 * self->n;
-    self->pair_cost = self->n / 12.0;
+    const double row_cost = self->n < TALL_ROWS ? DENSE_PASS_COST : TALL_PASS_COST;
+    self->column_cost = row_cost * self->n + DENSE_TURN_COST;
+    self->product_cost = DENSE_PRODUCT_COST * self->n + DENSE_SUM_COST;
+    self->most_expanded = MOST_EXPANDED;
+    self->expanded_pair_cost = self->n * EXPANDED_PAIR_COST / ctx->kernels->lanes + DENSE_SUM_COST;
+    self->pack_cost = DENSE_PACK_COST * self->n;
+    self->pair_cost = DENSE_PAIR_COST * self->n;
     self->gram_entries = MAX((double)self->n * self->p, 65536);
     self->has_cheap_bounds = self->p > self->n && self->p >= 512;
 }
@@ -126,4 +126,6 @@ const design_ops dense_ops = {
     .cross = dense_cross,
     .expand = dense_expand,
     .derive_gram = dense_derive_gram,
+    .sweeper = dense_sweeper,
+    .predict = dense_predict,
 };

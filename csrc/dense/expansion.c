@@ -62,7 +62,8 @@ void dense_expand(design_user *user, const expansion_request *request) {
                      NULL, NULL};
     const int64_t shares = job.tiling.count * share_size(&job);
     const int64_t buffers = MIN(team_size(ctx), job.tiling.count) * buffer_size(&job);
-    job.shares = scratch_space(user, 8 * (shares + buffers + size));
+    const scratch_mark mark = scratch_now(ctx);
+    job.shares = SCRATCH(ctx, double, shares + buffers + size);
     job.buffers = job.shares + shares;
     pin_tasks(ctx, expand_tile, &job, job.tiling.count, expansion_cost(self, size));
 
@@ -77,4 +78,5 @@ void dense_expand(design_user *user, const expansion_request *request) {
             cross->out[a * cross->stride + b] = cross->out[b * cross->stride + a] =
                 sums[a * job.width + b] * scale[a] * scale[b];
     }
+    scratch_release(ctx, mark);
 }

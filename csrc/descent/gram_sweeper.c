@@ -52,7 +52,7 @@ static void form_of_list(gram_sweep *self) {
 static void form_batch(gram_sweep *self, int32_t needed) {
     const quadratic *model = self->base.model;
     design_user *user = model->user;
-    const int32_t room = (int32_t)round_up(MAX(16, self->formed), PADDING);
+    const int32_t room = (int32_t)round_up(MAX(LEAST_GRAM_BATCH, self->formed), PADDING);
     if (self->formed + room > self->size / 2) {
         point_at(self, design_gram(user));
         return;

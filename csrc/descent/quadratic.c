@@ -23,7 +23,7 @@ void quadratic_open(quadratic *self, design_user *user, coordinates *coords, ind
     };
 }
 
-static double gram_update_cost(double size) { return 0.35 * size + 20; }
+static double gram_update_cost(double size) { return GRAM_UPDATE_COST * size + GRAM_TURN_COST; }
 
 static double list_gram_cost(const enp_design *design, double size) {
     return expansion_cost(design, size) + size * design->product_cost;
@@ -31,9 +31,9 @@ static double list_gram_cost(const enp_design *design, double size) {
 
 static double whole_gram_cost(const quadratic *self) {
     const enp_design *design = self->user->design;
-    const double p = design->p, share = design->gram_is_derived ? 0.25 : 1;
+    const double p = design->p, share = design->gram_is_derived ? DERIVED_GRAM_SHARE : 1;
     if (p * p > design->gram_entries) return INFINITY;
-    return p * (share * (design->pack_cost + p * design->pair_cost / 2) + 2 * p) / self->sharing_fits;
+    return p * (share * (design->pack_cost + p * design->pair_cost / 2) + GRAM_ENTRY_COST * p) / self->sharing_fits;
 }
 
 static void form_gram(quadratic *self, gram_scope scope) {
@@ -47,8 +47,9 @@ void quadratic_plan(quadratic *self, double visits, double updates, double mover
     const double p = design->p, channels = self->coords->channels;
     const double direct = (visits + updates) / 2 * channels * design->column_cost +
                           2 * self->eligible.count * design->pack_cost;
-    const double whole = whole_gram_cost(self), batches = 1 + log2(1 + movers / 16);
-    const double on_demand = p * (batches * design->pack_cost + 1.5 * (movers + 16) * design->pair_cost);
+    const double whole = whole_gram_cost(self), batches = 1 + log2(1 + movers / LEAST_GRAM_BATCH);
+    const double on_demand = p * (batches * design->pack_cost +
+                                  GRAM_BATCH_WASTE * (movers + LEAST_GRAM_BATCH) * design->pair_cost);
     if (whole == INFINITY) return;
     if (MIN(whole, on_demand) + updates * channels * gram_update_cost(p) < direct)
         form_gram(self, whole <= on_demand ? GRAM_OF_ALL : GRAM_ON_DEMAND);
@@ -90,7 +91,7 @@ static bool has_negative_weight(const quadratic *self) {
 static bool buy_gram(quadratic *self) {
     const enp_design *design = self->user->design;
     const double size = self->full.count, channels = self->coords->channels;
-    if (self->fixed_weights && gram_update_cost(design->p) < 0.7 * design->column_cost &&
+    if (self->fixed_weights && gram_update_cost(design->p) < LATE_GRAM_SHARE * design->column_cost &&
         self->spent_ever > whole_gram_cost(self)) {
         quadratic_settle(self);
         form_gram(self, GRAM_OF_ALL);
@@ -114,9 +115,7 @@ static void choose_sweeper(quadratic *self) {
         begin_with(self, self->gram);
     } else if (on_gram || !self->current) {
         quadratic_settle(self);
-        if (!self->direct)
-            self->direct = self->user->design->data.x.column_starts ? sparse_sweeper(self)
-                                                                    : dense_sweeper(self);
+        if (!self->direct) self->direct = self->user->design->ops->sweeper(self);
         begin_with(self, self->direct);
     }
 }

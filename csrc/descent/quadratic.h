@@ -9,7 +9,7 @@
 
 typedef struct sweeper sweeper;
 
-typedef struct {
+typedef struct quadratic {
     design_user *user;
     coordinates *coords;
 

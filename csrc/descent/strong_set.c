@@ -34,6 +34,7 @@ static void prepare_to_observe(strong_set *self) {
     context *ctx = self->user->ctx;
     const enp_design *design = self->user->design;
     self->residual = NEW(ctx, double, self->channels * design->stride);
+    self->dots = NEW(ctx, double, 3 * (int64_t)self->channels);
     self->inverse_weight = NEW(ctx, double, design->stride);
     self->column_norm = NEW(ctx, double, design->padded_p);
     for (int32_t i = 0; i < design->n; i++)
@@ -85,7 +86,7 @@ void strong_observe(strong_set *self, const double *residual) {
     const kernel_table *kernels = self->user->ctx->kernels;
     const enp_design *design = self->user->design;
     if (!self->residual) prepare_to_observe(self);
-    double *dots = scratch_space(self->user, 3 * self->channels * (int64_t)sizeof *dots);
+    double *dots = self->dots;
     double overlap = 0, old_square = 0, distance = 0;
     for (int32_t k = 0; k < self->channels; k++) {
         kernels->weighted_dots(residual + k * design->stride, self->residual + k * design->stride,

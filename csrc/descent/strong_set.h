@@ -22,7 +22,7 @@ typedef struct {
     double *residual, *inverse_weight, *column_norm;
     bool has_residual;
     int32_t *candidates, *batch;
-    double *products, *combined;
+    double *products, *combined, *dots;
 } strong_set;
 
 void strong_open(strong_set *self, design_user *user, index_list eligible, const double *factor,

@@ -15,9 +15,6 @@ struct sweeper {
     void (*settle)(sweeper *self);
 };
 
-sweeper *dense_sweeper(quadratic *model);
-sweeper *sparse_sweeper(quadratic *model);
-
 typedef enum {
     GRAM_OF_LIST,  /* the model's full list, with its current weights */
     GRAM_OF_ALL,   /* the design's own */

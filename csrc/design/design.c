@@ -3,9 +3,6 @@
 #include <float.h>
 #include <math.h>
 
-#include "dense/dense.h"
-#include "sparse/sparse.h"
-
 typedef struct {
     context ctx;
     const enp_data *data;
@@ -80,7 +77,7 @@ static void build(void *argument) {
     enp_design *self = open->design = NEW_IN(ctx, &memory, enp_design, 1);
     const enp_matrix *x = &open->data->x;
     *self = (enp_design){
-        .ops = x->column_starts ? &sparse_ops : &dense_ops,
+        .ops = ops_for(x),
         .data = *open->data,
         .whole = open->whole ? open->whole : self,
         .n = x->rows,
@@ -162,16 +159,9 @@ void design_expand(design_user *user, const expansion_request *request) {
 
 double expansion_cost(const enp_design *self, double size) {
     if (size <= self->most_expanded)
-        return size * (self->product_cost + (size + BLOCK) * self->expanded_pair_cost / 2) + 500;
-    return size * (4 * self->pack_cost + 2 * self->product_cost + size * (self->pair_cost / 2 + 2));
-}
-
-void *scratch_space(design_user *user, int64_t bytes) {
-    if (bytes > user->space.bytes) {
-        bytes = MAX(bytes, 2 * user->space.bytes);
-        user->space = (scratch){UNCLEARED(user->ctx, char, bytes), bytes};
-    }
-    return user->space.block;
+        return size * (self->product_cost + (size + BLOCK) * self->expanded_pair_cost / 2) + EXPANSION_SETUP_COST;
+    return size * (LIST_PACK_MULTIPLE * self->pack_cost + 2 * self->product_cost +
+                   size * (self->pair_cost / 2 + GRAM_ENTRY_COST));
 }
 
 void mirror(double *matrix, int32_t size, int64_t stride) {

@@ -2,7 +2,7 @@
 #ifndef ENP_DESIGN_H
 #define ENP_DESIGN_H
 
-#include "support/context.h"
+#include "support/scratch.h"
 
 typedef enum {
     VARIES,
@@ -35,17 +35,21 @@ typedef struct {
     double *totals, *gradient;
 } expansion_request;
 
-/* Scratch space that a design keeps for one fit, so that repeated calls do not allocate. */
-typedef struct {
-    void *block;
-    int64_t bytes;
-} scratch;
-
+/* One fit's use of a design. */
 typedef struct {
     enp_design *design;
     context *ctx;
-    scratch space;
 } design_user;
+
+typedef struct {
+    const enp_matrix *x;
+    index_list rows;
+    const enp_models *models;
+    double *out; /* rows by models */
+} prediction;
+
+struct quadratic;
+struct sweeper;
 
 /* Vectors over rows have `stride` entries, and are zero in rows that are padding or left out
  * (but for the output of `add`, which is arbitrary there). */
@@ -65,7 +69,17 @@ typedef struct {
     void (*expand)(design_user *user, const expansion_request *request);
     /* Fills the Gram matrix of a subset from that of the whole. Used if `gram_is_derived`. */
     void (*derive_gram)(design_user *user, const double *whole_gram, double *gram);
+    /* Runs a quadratic's passes through its residual. */
+    struct sweeper *(*sweeper)(struct quadratic *model);
+    /* On x's own scale, so it needs no design. */
+    void (*predict)(context *ctx, const prediction *request);
 } design_ops;
+
+extern const design_ops dense_ops, sparse_ops;
+
+static inline const design_ops *ops_for(const enp_matrix *x) {
+    return x->column_starts ? &sparse_ops : &dense_ops;
+}
 
 struct enp_design {
     const design_ops *ops;
@@ -111,8 +125,6 @@ const double *design_gram(design_user *user);
 /* The cross products of a list, its totals and its gradient, by the cheapest way, and that cost. */
 void design_expand(design_user *user, const expansion_request *request);
 double expansion_cost(const enp_design *self, double size);
-
-void *scratch_space(design_user *user, int64_t bytes);
 
 /* Copies one triangle of a square matrix, the entries [b * stride + a] with a < b, to the other. */
 void mirror(double *matrix, int32_t size, int64_t stride);

@@ -33,9 +33,9 @@ struct family {
     bool strained;          /* at the last reweighting, a Cox risk passed the cap or a sum failed */
 };
 
-family *binomial_family(const observations *data);
-family *poisson_family(const observations *data);
-family *cox_family(const observations *data);
+typedef family *family_maker(const observations *data);
+
+family_maker cox_family;
 
 /* Enough of a reweighting for `loss`. */
 void cox_sum_risk(family *self, const double *eta);

@@ -150,7 +150,8 @@ static double likely_movers(const fit *self, const double *gradient) {
 
 void fit_plan(fit *self, const double *gradient) {
     const double digits = MAX(0, MIN(12, log10(1e-7 / self->settings->thresh)));
-    const double points = MIN(self->settings->nlambda, 100), passes = (points + 1) * (4 + 2 * digits);
+    const double points = MIN(self->settings->nlambda, 100);
+    const double passes = (points + 1) * (PASSES_A_POINT + PASSES_A_DIGIT * digits);
     const double movers = likely_movers(self, gradient);
     const double updates = passes * movers * (points > 1 ? 0.5 : 1);
     const double checks = (self->screens ? points / 2 : passes / 2) * self->eligible.count;

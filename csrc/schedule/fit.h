@@ -22,6 +22,14 @@ typedef struct {
 extern const schedule least_squares_schedule, newton_schedule, classwise_schedule,
     majorised_schedule, reweighted_schedule, safeguarded_schedule;
 
+typedef struct {
+    const schedule *schedule;
+    family_maker *family; /* for Newton's schedule */
+} method;
+
+/* Its schedule is NULL for a family that it does not know. */
+method method_for(const enp_problem *problem, const enp_settings *settings);
+
 struct fit {
     context ctx;
     enp_design *design;

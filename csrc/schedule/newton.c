@@ -28,10 +28,7 @@ static void reweight(fit *self) {
 static void start(fit *self) {
     context *ctx = &self->ctx;
     const observations *data = fit_observations(self);
-    const enp_family kind = self->problem->family;
-    family *family = kind == ENP_BINOMIAL  ? binomial_family(data)
-                     : kind == ENP_POISSON ? poisson_family(data)
-                                           : cox_family(data);
+    family *family = method_for(self->problem, self->settings).family(data);
     newton *state = self->state = NEW(ctx, newton, 1);
     state->family = family;
     state->old_beta = NEW(ctx, double, self->coords.stride);

@@ -65,21 +65,22 @@ void sparse_cross(design_user *user, const cross_request *request) {
     const enp_design *self = user->design;
     context *ctx = user->ctx;
     const int64_t workers = team_size(ctx), height = request->left.count;
+    const scratch_mark mark = scratch_now(ctx);
     crossing job = {
         .design = self,
         .kernels = ctx->kernels,
         .request = request,
         .right = request->right.count ? request->right : request->left,
-        .left_totals = UNCLEARED_IN(ctx, &ctx->step_memory, double, height),
+        .left_totals = SCRATCH(ctx, double, height),
         .total_weight = ctx->kernels->sum(request->weight, self->stride),
         .band_size = MIN(self->stride, BAND_ROWS) * SPREAD,
-        .cursors = UNCLEARED_IN(ctx, &ctx->step_memory, int64_t, workers * height),
+        .cursors = SCRATCH(ctx, int64_t, workers * height),
     };
-    job.bands = NEW_IN(ctx, &ctx->step_memory, double, workers * job.band_size);
+    job.bands = CLEARED_SCRATCH(ctx, double, workers * job.band_size);
     for (int32_t a = 0; a < height; a++)
         job.left_totals[a] = sparse_dot(sparse_of(self), item_at(request->left, a), request->weight);
     share_tasks(ctx, cross_task, &job, (int32_t)divide_up(job.right.count, SPREAD),
                 self->pair_cost * job.right.count * request->left.count);
     if (request->right.count == 0) mirror(request->out, request->left.count, request->stride);
-    context_end_step(ctx);
+    scratch_release(ctx, mark);
 }

@@ -59,10 +59,11 @@ static void sparse_add(design_user *user, index_list columns, const double *amou
 static void sparse_finish(context *ctx, enp_design *self) {
     sparse_copy(ctx, self);
     const double entries = (double)sparse_of(self)->columns[self->p].start;
-    self->column_cost = 3 * entries / self->p + 50;
+    const double each = entries / self->p;
+    self->column_cost = SPARSE_PASS_COST * each + SPARSE_TURN_COST;
     self->product_cost = self->column_cost / 2;
-    self->pack_cost = 6 * entries / self->p + 4.0 * self->n / self->p;
-    self->pair_cost = 0.4 * entries / self->p + 6 + self->n / 2000.0;
+    self->pack_cost = SPARSE_PACK_COST * each + SPARSE_ROW_PACK_COST * self->n / self->p;
+    self->pair_cost = SPARSE_PAIR_COST * each + SPARSE_SUM_COST + SPARSE_BAND_COST * self->n;
     self->gram_entries = MAX(2 * entries, 262144);
 
     design_user user = {.design = self, .ctx = ctx};
@@ -82,4 +83,6 @@ const design_ops sparse_ops = {
     .products = sparse_products,
     .add = sparse_add,
     .cross = sparse_cross,
+    .sweeper = sparse_sweeper,
+    .predict = sparse_predict,
 };

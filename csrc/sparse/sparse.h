@@ -19,8 +19,6 @@ typedef struct {
     double *values;
 } sparse_storage;
 
-extern const design_ops sparse_ops;
-
 static inline sparse_storage *sparse_of(const enp_design *design) { return design->storage; }
 
 /* Listed columns lie scattered, so fetch the entries of one soon needed, and where a later lies.
@@ -48,5 +46,7 @@ static inline double sparse_dot(const sparse_storage *self, int32_t j, const dou
 void sparse_measure(context *ctx, enp_design *self);
 void sparse_copy(context *ctx, enp_design *self);
 void sparse_cross(design_user *user, const cross_request *request);
+struct sweeper *sparse_sweeper(struct quadratic *model);
+void sparse_predict(context *ctx, const prediction *request);
 
 #endif

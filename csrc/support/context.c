@@ -11,25 +11,21 @@ void context_open(context *self, const enp_runtime *runtime) {
         .runtime = runtime,
         .kernels = kernels_for(runtime->kernels),
         .memory = {.allocator = runtime->allocator},
-        .step_memory = {.allocator = runtime->allocator},
+        .scratch.memory = {.allocator = runtime->allocator},
     };
 }
 
 void context_close(context *self) {
     team_dismiss(self->team);
-    arena_release(&self->step_memory);
+    arena_release(&self->scratch.memory);
     arena_release(&self->memory);
-}
-
-void context_end_step(context *self) {
-    arena_release(&self->step_memory);
-    self->step_memory = (arena){.allocator = self->runtime->allocator};
 }
 
 enp_status context_run(context *self, void (*work)(void *argument), void *argument) {
     self->failure = ENP_OK;
     if (setjmp(self->exit) == 0) work(argument);
     while (self->held_count) unlock(self);
+    self->scratch.used = 0;
     return self->failure;
 }
 

@@ -9,14 +9,23 @@
 
 #include "kernels/kernels.h"
 #include "support/arena.h"
+#include "support/costs.h"
 #include "support/platform.h"
 
 typedef struct team team;
 
+/* See scratch.h. */
+typedef struct {
+    arena memory;
+    char *block;
+    size_t room, used, peak;
+} scratch;
+
 typedef struct {
     const enp_runtime *runtime;
     const kernel_table *kernels;
-    arena memory, step_memory;
+    arena memory;
+    scratch scratch;
     team *team;
     double unthreaded_cost; /* work that threads could have shared, had they been started */
     double unpolled_cost, next_poll;
@@ -30,18 +39,14 @@ typedef struct {
 void context_open(context *self, const enp_runtime *runtime);
 void context_close(context *self);
 
-/* Frees `step_memory`, which is for the buffers of one long step. */
-void context_end_step(context *self);
-
 enp_status context_run(context *self, void (*work)(void *argument), void *argument);
 _Noreturn void fail(context *self, enp_status status);
 
-/* Costs, here and in every cost model, are rough counts of processor cycles. */
 bool poll_caller(context *self);
 
 static inline bool cancelled_after(context *self, double cost) {
     self->unpolled_cost += cost;
-    return self->unpolled_cost > 2e6 && poll_caller(self);
+    return self->unpolled_cost > COST_BETWEEN_POLLS && poll_caller(self);
 }
 
 static inline void checkpoint(context *self, double cost) {

@@ -5,8 +5,6 @@
 enum { MOST_THREADS = 64, FIRST_TIMED = 64, TIMED_EVERY = 4096 };
 enum { IDLE, POSTED, RUNNING, DISMISSED };
 
-static const double THREAD_START_COST = 4e5, LEAST_HANDOVER_COST = 900, CYCLES_A_SECOND = 3e9;
-
 typedef struct {
     task run;
     void *argument;

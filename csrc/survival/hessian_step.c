@@ -172,11 +172,11 @@ static double move_together(step *self, double tolerance) {
 step_report hessian_step(const enp_design *design, context *ctx, pools *likelihood,
                          coordinates *coords, index_list columns, double tolerance, double *score,
                          double *eta_change) {
-    arena *memory = &ctx->step_memory;
+    const scratch_mark mark = scratch_now(ctx);
     const int64_t stride = design->stride;
-    step self = {ctx, coords, stride, UNCLEARED_IN(ctx, memory, variable, columns.count), 0, score,
-                 eta_change, NEW_IN(ctx, memory, double, stride), NEW_IN(ctx, memory, double, stride)};
-    double *space = NEW_IN(ctx, memory, double, 2 * stride * columns.count);
+    step self = {ctx, coords, stride, SCRATCH(ctx, variable, columns.count), 0, score,
+                 eta_change, CLEARED_SCRATCH(ctx, double, stride), CLEARED_SCRATCH(ctx, double, stride)};
+    double *space = CLEARED_SCRATCH(ctx, double, 2 * stride * columns.count);
     step_report report = {0, false, 1};
     memset(eta_change, 0, (size_t)stride * sizeof *eta_change);
     for (int32_t at = 0; at < columns.count; at++, space += 2 * stride) {
@@ -192,6 +192,6 @@ step_report hessian_step(const enp_design *design, context *ctx, pools *likeliho
         report.gain += gain;
         if (!(gain > MAX(1e-2 * tolerance, 1e-3 * report.gain))) break;
     }
-    context_end_step(ctx);
+    scratch_release(ctx, mark);
     return report;
 }

@@ -55,6 +55,7 @@ class EmptyModelError(ValueError):
 
 _FAILURES = {
     lib.ENP_NO_COLUMNS: "no column of x can be used: each one is constant or excluded",
+    lib.ENP_UNKNOWN_FAMILY: "the core has no method for this family; see schedule/methods.c",
     lib.ENP_CONSTANT_RESPONSE: "y is constant, or the null model fits it exactly, so there is "
     "nothing to explain",
     lib.ENP_NO_LAMBDA_MAX: "there is no lambda sequence, because no penalised column is related "

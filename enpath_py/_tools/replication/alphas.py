@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..._api.cross_validation import cross_validate_alphas, read_folds, split_arguments
+from ..._api.watching import watched
 from ..._fitting.arguments import CvKeywords
 from ..._inputs.arrays import penalties
 from ..._support import tables
@@ -106,6 +107,7 @@ class AlphaCv(ReadOnlyArrays):
         return f"AlphaCv: {parts_of(self.fits[0].glmnet_fit).origin.likelihood.title}\n\n{self}"
 
 
+@watched
 def cv_alpha(
     x: Any,
     y: Any,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..._api.cross_validation import fit_whole, gather, read_folds, split_arguments
+from ..._api.watching import watched
 from ..._fitting.arguments import CvKeywords
 from ..._fitting.cv.folds import Folds, random_folds
 from ..._fitting.cv.run import FoldResult, Plan, Setting, Shared, map_shared, run_folds
@@ -137,6 +138,7 @@ class RepeatedCv(ReadOnlyArrays):
         return f"RepeatedCv: {parts_of(self.glmnet_fit).origin.likelihood.title}\n\n{self}"
 
 
+@watched
 def repeat_cv(
     x: Any,
     y: Any,
