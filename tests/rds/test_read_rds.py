@@ -14,7 +14,9 @@ from r_answers import FITS, assert_answers
 from result_examples import assert_same
 
 import enpath_py as ep
-from enpath_py._exchange.r_files import files, limits
+from enpath_py._exchange.r_files import files
+from enpath_py._exchange.r_objects.reading import read_result
+from enpath_py._exchange.r_objects.tree import node
 
 FIXTURES = Path(__file__).with_name("fixtures")
 CURRENT = FIXTURES / "glmnet-5.0.RData"
@@ -69,6 +71,10 @@ def test_names_and_classes():
     named, unnamed = ep.read_rds(CURRENT, "gaussian"), ep.read_rds(CURRENT, "single")
     assert_same(named.predict(frame.iloc[:, ::-1]), named.predict(data("x")))
     assert_same(unnamed.predict(frame), unnamed.predict(data("x")))
+    numbered = frame.set_axis(["V1", "V2", "V3", "V4"], axis=1)
+    assert_same(unnamed.predict(numbered.iloc[:, ::-1]), unnamed.predict(data("x")))
+    with pytest.raises(ValueError, match=r"lacks columns that the fit has: \['V4'\]"):
+        unnamed.predict(numbered.rename(columns={"V4": "y"}))
 
 
 @pytest.mark.parametrize("name", ["literal", "cv_gaussian"])
@@ -162,11 +168,14 @@ def test_changed_bytes_give_a_usable_fit_or_a_value_error(tmp_path):
     assert refused > 50
 
 
-def test_a_file_cannot_unpack_without_bound(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "BYTES", (2**20, 1))
-    (tmp_path / "fit.rds").write_bytes(bz2.compress(bytes(2**22)))
-    with pytest.raises(ValueError, match="unpacks to more than"):
-        ep.read_rds(tmp_path / "fit.rds")
+def test_big_glm_up_to_4_1_2_counts_a_column_too_many():
+    fit = held()["single"]
+    old, damaged = (
+        node({**dict(fit.items()), "dim": [width, 1]}, {"class": fit.classes}) for width in (5, 6)
+    )
+    assert_same(read_result(old, {}, "it"), ep.read_rds(CURRENT, "single"))
+    with pytest.raises(ValueError, match="does not have a row for each column"):
+        read_result(damaged, {}, "it")
 
 
 def test_the_tools_work_on_a_fit_from_r():

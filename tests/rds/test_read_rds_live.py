@@ -111,6 +111,21 @@ def test_other_objects(code, message, script, tmp_path):
         " cox.ties = 'efron')",
         "relax.glmnet(do.call(glmnet, list(x, y, nlambda = 4)), x = x, y = y)",
         "bigGlm(x, y)",
+        "glmnet(x, three, 'multinomial', lambda = c(100, 50))",
+        "glmnet(x, responses, 'mgaussian', lambda = c(100, 50))",
+        "glmnet(x[, 1:2], y, gaussian(), lambda = c(100, 50))",
+        *(
+            "{ fit <- glmnet(x[, 1:2], y, lambda = c(0.2, 0.1)); "
+            f"fit$beta <- {beta}; rownames(fit$beta) <- c('a', 'b'); fit }}"
+            for beta in (
+                "Matrix::Diagonal(2, c(3, 4))",
+                "Matrix::Diagonal(2)",
+                "Matrix::sparseMatrix(c(1, 1), 1:2, x = c(3, 4), symmetric = TRUE)",
+                "Matrix::diagN2U(Matrix::sparseMatrix(c(1, 1, 2), c(1, 2, 2), x = c(1, 4, 1),"
+                " triangular = TRUE))",
+                "as.matrix(fit$beta)",
+            )
+        ),
         "{ fit <- glmnet(x, y, nlambda = 4); fit$call <- NULL; fit }",
     ],
 )
@@ -120,7 +135,7 @@ def test_less_usual_fits(code, script, tmp_path):
     read = ep.read_rds(tmp_path / "fit.rds")
     x = from_r_value(script["data"])["x"][:, : read.dim[0]]
     wanted = from_r_value(call("predict", fit, x))
-    np.testing.assert_allclose(read.predict(x), wanted, rtol=1e-12, atol=1e-13)
+    np.testing.assert_allclose(read.predict(x, read.lambda_), wanted, rtol=1e-12, atol=1e-13)
     assert_same(ep.from_r(fit), read)
 
 
@@ -157,3 +172,37 @@ def test_strata_are_asked_for_once_they_are_known(in_call, script):
     with pytest.raises(ValueError, match="pass strata= again"):
         fit.survfit(data["x"], data["times"], s=0.1)
     assert len(fit.audit(data["x"], data["times"], strata=data["w"])) == 4
+
+
+def test_numbers_are_spelt_as_r_spells_them(script):
+    code = "{ colnames(x) <- c(0.3, 1 / 3, 1e5, 2); glmnet(x, 1e5 * (y > 0), 'binomial') }"
+    fit = ep.from_r(call(f"function(s) with(s$data, {code})", script))
+    assert fit.feature_names == ["0.3", "0.333333333333333", "1e+05", "2"]
+    assert fit.classnames == [0, 100000]
+    assert list(call("function(fit) fit$classnames", ep.to_r(fit))) == ["0", "1e+05"]
+
+
+def test_fits_among_long_formulas_and_within_other_objects(script, tmp_path):
+    call(
+        """function(s, path) {
+            long <- call("~", quote(y), Reduce(
+                function(left, name) call("+", left, as.name(name)), paste0("x", 1:20000), 1))
+            m <- list(fit = s$fits$cox, list(s$fits$cv_gamma))
+            e <- list2env(list(f = s$fits$mgaussian), parent = emptyenv())
+            odd <- do.call(glmnet::glmnet, list(s$data$x, s$data$y))
+            odd$call$alpha <- long[[3]]
+            save(long, m, e, odd, file = path)
+        }""",
+        script,
+        str(path := tmp_path / "all.RData"),
+    )
+    table = ep.list_rds(path)
+    assert table.to_numpy().tolist() == [
+        ["m$fit", "glmnet", "cox", 50, 4],
+        ["m[[2]][[1]]", "cv.glmnet", "Gamma", 50, 4],
+        ["e$f", "glmnet", "mgaussian", 50, 4],
+        ["odd", "glmnet", "gaussian", 50, 4],
+    ]
+    assert [type(ep.read_rds(path, name)).__name__ for name in table["name"]] == [
+        *("GlmnetFit", "CvFit", "GlmnetFit", "GlmnetFit")
+    ]

@@ -31,7 +31,7 @@ _MISTAKES = {
     rb"PK\x03\x04": "is a zip archive; unpack it, or use ep.load if it is a fit that .save() wrote",
     rb"\x28\xb5\x2f\xfd": "is compressed by zstd, and only gzip, bzip2 and xz are read",
 }
-_HEADER = re.compile(rb"\s*(?P<workspace>RD[ABX][23]\r?\n)?(?P<form>[ABX])\r?\n")
+_HEADER = re.compile(rb"\s*(?P<workspace>RD[ABX][23]\s+)?(?P<form>A\s|[BX]\n)")
 _END = re.compile(rb"\s*\Z")
 
 
@@ -42,19 +42,23 @@ def read_file(path: "str | os.PathLike[str]") -> Node:
 
 def read_each(path: "str | os.PathLike[str]") -> Iterator[Node]:
     """Each object of a file to which R serialised one or more, one after another."""
-    data = Path(path).read_bytes()
+    return unserialize(Path(path).read_bytes(), str(path))
+
+
+def unserialize(data: bytes, where: str) -> Iterator[Node]:
+    """`where` names the data in messages."""
     for start, mistake in _MISTAKES.items():
         if re.match(start, data):
-            raise ValueError(f"{path} {mistake}")
+            raise ValueError(f"{where} {mistake}")
     advice = "in R, write the fit alone with saveRDS(fit, path)"
     try:
         yield from _objects(data)
     except TooLargeError as error:
-        raise ValueError(f"{path} is past the limit for its size: {error}; {advice}") from error
+        raise ValueError(f"{where} is past the limit for its size: {error}; {advice}") from error
     except (ValueError, OSError, EOFError, struct.error, zlib.error, lzma.LZMAError) as error:
         cause = ENDS_EARLY if isinstance(error, (struct.error, EOFError)) else error
         raise ValueError(
-            f"{path} is damaged, or is not an .rds or .RData file ({cause}); {advice}"
+            f"{where} is damaged, or is not an .rds or .RData file ({cause}); {advice}"
         ) from error
 
 
@@ -66,10 +70,10 @@ def _objects(data: bytes) -> Iterator[Node]:
         if header is None:
             raise ValueError("it does not start as R's files do")
         stream: BinaryStream | TextStream
-        if header["form"] == b"A":
+        if header["form"].startswith(b"A"):
             stream = TextStream(data, header.end())
         else:
-            stream = BinaryStream(data, header.end(), ">" if header["form"] == b"X" else "<")
+            stream = BinaryStream(data, header.end(), ">" if header["form"] == b"X\n" else "<")
         content = ObjectReader(stream, allowance).read()
         yield node(dict(content.items())) if header["workspace"] else content
         at = stream.at

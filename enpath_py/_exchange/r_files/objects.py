@@ -60,6 +60,21 @@ def _whole(stored: Any, dtype: type) -> Any:
     return np.where(missing, np.nan, stored) if missing.any() else stored.astype(dtype)
 
 
+def _is_parameter(name: str, item: Node) -> bool:
+    return name in CLOSED_OVER and item.kind == "vector"
+
+
+def _spelt(state: Node) -> Any:
+    """Numbers that R had yet to turn into text, kept with its option `scipen` at the time."""
+    numbers, scipen = state.value
+    texts = numbers.texts()
+    for at, text in enumerate(texts):
+        if text and "e" in text:
+            in_full = np.format_float_positional(float(text), trim="-")
+            texts[at] = in_full if len(in_full) <= len(text) + (scipen.scalar() or 0) else text
+    return np.array(texts, dtype=object)
+
+
 _NUMBERS: dict[int, tuple[str, Callable[[Any], Any]]] = {
     _LOGICAL: ("i4", lambda stored: _whole(stored, bool)),
     _INTEGER: ("i4", lambda stored: _whole(stored, np.int32)),
@@ -214,7 +229,8 @@ class ObjectReader:
             values.append((yield None))
             flags = self._stream.integer()
         if flags != NULL_CODE:
-            yield flags  # R's own structures may end in something other than NULL
+            tags.append("")  # R's own structures may end in something other than NULL
+            values.append((yield flags))
         return tags, values, attributes
 
     def _cells(self, flags: int) -> _Parts:
@@ -255,7 +271,7 @@ class ObjectReader:
         # A family's functions close over a few variables, and a big environment is no family's.
         few = environment.kind == "environment" and len(environment.value) < 100
         held = environment.items() if few else []
-        return Node("other", None, {name: each for name, each in held if name in CLOSED_OVER})
+        return Node("other", None, {name: each for name, each in held if _is_parameter(name, each)})
 
     def _pointer(self, flags: int) -> _Parts:
         item = self._remember(Node("other"))
@@ -297,8 +313,8 @@ class ObjectReader:
         item: Node = Node("other")
         if form in ("compact_intseq", "compact_realseq"):
             item = _Vector(lambda: self._range(state, np.int32 if "int" in form else float))
-        elif form == "deferred_string":
-            item = _Vector(lambda: np.array(inner.texts(), dtype=object))
+        elif form == "deferred_string" and inner is not NULL:
+            item = _Vector(lambda: _spelt(state))
         elif form.startswith("wrap_") and isinstance(inner, _Vector):
             item = _Vector(inner._read)
         elif form.startswith("wrap_") and inner.kind == "list":

@@ -49,6 +49,7 @@ def _repeat(values: Any, times: Any) -> Any:
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "c": lambda *parts: np.concatenate(parts),
     "(": lambda value: value,
+    "~": lambda value: value,  # parsnip passes each argument as a quosure
     "-": lambda first, second=None: -first if second is None else first - second,
     "*": np.multiply,
     "/": np.divide,
@@ -109,7 +110,14 @@ def read_call(fit: Node, lambda_: Any, width: int) -> tuple[dict[str, Any], list
         else:
             try:
                 arguments[name] = _argument(name, item, width)
-            except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError):
+            except (
+                ValueError,
+                TypeError,
+                LookupError,
+                AttributeError,
+                ArithmeticError,
+                RecursionError,
+            ):
                 lost += [] if name in _EVIDENT else [name]
     response = call["y"]
     if response.kind == "call" and response.value[0].value == "stratifySurv":

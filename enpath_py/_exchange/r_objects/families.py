@@ -12,13 +12,20 @@ from .tree import Node, call_node, symbol
 CLOSED_OVER = (".Theta", "lambda")
 
 
+def _built_in(fit: Node) -> str | None:
+    return next((name for name, each in BUILT_IN.items() if each.r_class in fit.classes), None)
+
+
+def family_name(fit: Node) -> str | None:
+    return _built_in(fit) or fit["family"]["family"].scalar()
+
+
 def read_family(fit: Node, stated: Any) -> Any:
     """`stated` is the user's, and stands in only for a family object."""
-    for family, likelihood in BUILT_IN.items():
-        if likelihood.r_class in fit.classes:
-            if stated not in (None, family):
-                raise ValueError(f"its family is {family!r}")
-            return family
+    if family := _built_in(fit):
+        if stated not in (None, family):
+            raise ValueError(f"its family is {family!r}")
+        return family
     if Glm.r_class not in fit.classes:
         raise ValueError(f"its classes, {fit.classes}, name no family")
     if isinstance(stated, str):

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 
 from ..._core.path import Models, Path
 from ..._fitting.arguments import in_scope, reject_unknown
@@ -12,11 +11,12 @@ from ..._fitting.cv.scoring import choose
 from ..._fitting.likelihoods.glm import is_binomial
 from ..._fitting.origin import Origin
 from ..._fitting.relax import Refits
-from ..._inputs.matrix import default_names
 from ..._support.types import Ints
 from ...cv_fit import CvCurve, CvFit, RelaxedCv
 from ...fit import GlmnetFit, parts_of
+from ...r.frames.spelling import as_character
 from .. import restore
+from .beta import betas, entries, row_names
 from .calls import read_call
 from .families import read_family
 from .tree import Node
@@ -24,13 +24,6 @@ from .tree import Node
 
 def is_fit(item: Node) -> bool:
     return item.kind == "list" and not {"glmnet", "cv.glmnet"}.isdisjoint(item.classes)
-
-
-def describe(item: Node) -> str:
-    """For a message about something that is not a fit."""
-    if item.classes:
-        return f"an R object of class {item.classes[0]!r}"
-    return "an R function or other object" if item.kind == "other" else f"an R {item.kind}"
 
 
 def read_result(item: Node, stated: Mapping[str, Any], where: str) -> GlmnetFit | CvFit:
@@ -46,26 +39,6 @@ def read_result(item: Node, stated: Mapping[str, Any], where: str) -> GlmnetFit 
         raise ValueError(f"{where} cannot be read as a glmnet fit{given}: {error}") from error
 
 
-def _betas(fit: Node) -> list[Node]:
-    beta = fit["beta"]
-    if beta.kind == "null":
-        raise ValueError("it has no beta")
-    return beta.value if beta.kind == "list" else [beta]
-
-
-def _sparse(beta: Node, width: int) -> Any:
-    if beta.kind == "vector":  # R drops a matrix of one column to this
-        return sp.coo_array(beta.value.reshape((width, -1), order="F"))
-    if beta.classes not in (["dgCMatrix"], ["dtCMatrix"]):
-        raise ValueError(f"its beta is {describe(beta)}")
-    x, i, p, shape = (beta.attribute(name).value for name in ("x", "i", "p", "Dim"))
-    matrix = sp.csc_array((x, i, p), shape=(width, shape[1]))
-    matrix.check_format(full_check=True)
-    entries = matrix.tocoo()
-    entries.eliminate_zeros()
-    return entries
-
-
 def _path(fit: Node, matrices: list[Any], columns: Ints) -> Path:
     coefficients = np.zeros((len(matrices), len(fit["lambda"].value), len(columns)))
     for channel, matrix in zip(coefficients, matrices, strict=True):
@@ -74,19 +47,27 @@ def _path(fit: Node, matrices: list[Any], columns: Ints) -> Path:
         channel[matrix.col, np.searchsorted(columns, matrix.row)] = matrix.data
     shape, a0 = coefficients.shape[:2], fit["a0"].value
     intercepts = np.zeros(shape) if "coxnet" in fit.classes else np.reshape(a0, shape, order="F")
+    df = fit["df"].value
+    if fit["df"].kind == "other":  # where no class has a variable, R stores its function df
+        df = coefficients.any(axis=0).sum(axis=1)
     return Path(
         fit["lambda"].value,
         Models(columns, intercepts, coefficients),
         fit["dev.ratio"].value,
-        fit["df"].value,
+        df,
         *(fit[name].scalar() for name in ("nulldev", "npasses", "jerr")),
     )
 
 
 def _fit(fit: Node, stated: Mapping[str, Any]) -> GlmnetFit:
-    width = int(restore.whole_numbers(fit["dim"].value, "dim", (2,))[0])
     parts = [fit, fit["relaxed"]] if "relaxed" in fit.classes else [fit]
-    matrices = [[_sparse(beta, width) for beta in _betas(part)] for part in parts]
+    matrices = [
+        [entries(beta, len(part["lambda"].value)) for beta in betas(part)] for part in parts
+    ]
+    [width] = {matrix.shape[0] for each in matrices for matrix in each}
+    # Up to 4.1-2, bigGlm counts a column that it added and then took out.
+    if restore.whole_numbers(fit["dim"].value, "dim", (2,))[0] not in (width, width + 1):
+        raise ValueError("its beta does not have a row for each column of x")
     columns = np.unique(np.concatenate([matrix.row for each in matrices for matrix in each]))
     path, *relaxed = (_path(*pair, columns) for pair in zip(parts, matrices, strict=True))
     refits = None
@@ -108,14 +89,13 @@ def _origin(fit: Node, width: int, stated: Mapping[str, Any]) -> Origin:
     lost += [name for name in ("weights", "strata") if stated.get(name) is not None]
     lost += ["offset"] if fit["offset"].scalar() else []
     given_again = in_scope("rows", "columns")
-    dimnames = _betas(fit)[0].attribute("Dimnames").value
-    names = dimnames[0].tolist() if dimnames else []
+    names = row_names(betas(fit)[0])
     return restore.restored_origin(
         arguments,
         tuple(name for name in lost if name not in given_again),
         tuple(name for name in given_again if name in lost),
         (fit["nobs"].scalar(), width),
-        None if names == default_names(len(names)) else tuple(names),
+        tuple(names) or None,
         _labels(fit, family),
     )
 
@@ -123,15 +103,15 @@ def _origin(fit: Node, width: int, stated: Mapping[str, Any]) -> Origin:
 def _labels(fit: Node, family: Any) -> np.ndarray[Any, Any] | None:
     if not (is_binomial(family) or family in ("multinomial", "mgaussian")):
         return None
-    count = 2 if is_binomial(family) else len(_betas(fit))
+    count = 2 if is_binomial(family) else len(betas(fit))
     names = fit["classnames"].tolist() or fit["beta"].names
     if family == "mgaussian":
         unique = len(set(names)) == count
         return np.array(names if unique else [f"y{k}" for k in range(1, count + 1)])
-    return _as_before_text([*map(str, names)]) if len(set(names)) == count else np.arange(count)
+    return as_before_text([*map(str, names)]) if len(set(names)) == count else np.arange(count)
 
 
-def _as_before_text(names: list[str]) -> np.ndarray[Any, Any]:
+def as_before_text(names: list[str]) -> np.ndarray[Any, Any]:
     """R keeps classes as text. Numbers and logicals get their type back, so they compare with y."""
     if set(names) == {"FALSE", "TRUE"}:
         return np.array(names) == "TRUE"
@@ -139,7 +119,7 @@ def _as_before_text(names: list[str]) -> np.ndarray[Any, Any]:
         values = np.array(names, dtype=float)
     except ValueError:
         return np.array(names)
-    spellings = [(f"{value:.15g}", f"{value:.0e}") for value in values]
+    spellings = [(f"{value:.15g}", as_character(value)) for value in values]
     as_r_spells = all(name in pair for name, pair in zip(names, spellings, strict=True))
     if not as_r_spells or not (np.abs(values) < 1e15).all():
         return np.array(names)
@@ -157,7 +137,7 @@ def _curve(item: Node, *chosen: int) -> CvCurve:
 
 def _by_gamma(items: Node, gammas: list[float]) -> dict[float, Node]:
     """R names these "g:0.25" and so on, to 15 digits."""
-    exact = {float(f"{gamma:.15g}"): gamma for gamma in gammas}
+    exact = {float(as_character(gamma)): gamma for gamma in gammas}
     named = {float(name.removeprefix("g:")): item for name, item in items.items()}
     return {exact.get(gamma, gamma): item for gamma, item in named.items()}
 

@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ...r.frames.spelling import as_character
+
 
 @dataclass(slots=True)
 class Node:
@@ -31,7 +33,7 @@ class Node:
             return [None if code != code else levels[int(code) - 1] for code in values]
         if not values or self.value.dtype.kind in "OU":
             return values
-        return [None if value != value else f"{value:.15g}" for value in values]
+        return [None if value != value else as_character(value) for value in values]
 
     @property
     def names(self) -> list[str]:
@@ -81,6 +83,13 @@ def node(value: Any, attributes: Mapping[str, Any] | None = None) -> Node:
             given = {"dim": list(array.shape), **given}
     result.attributes = {name: node(item) for name, item in given.items()}
     return result
+
+
+def describe(item: Node) -> str:
+    """For a message about something that is not what was wanted."""
+    if item.classes:
+        return f"an R object of class {item.classes[0]!r}"
+    return "an R function or other object" if item.kind == "other" else f"an R {item.kind}"
 
 
 def symbol(name: str) -> Node:

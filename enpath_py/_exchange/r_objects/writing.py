@@ -6,6 +6,7 @@ import numpy as np
 
 from ...cv_fit import CvCurve, CvFit, RelaxedCv
 from ...fit import GlmnetFit, parts_of
+from ...r.frames.spelling import as_character
 from .calls import VALUES, write_call
 from .families import family_call
 from .tree import Node, call_node, node
@@ -16,14 +17,13 @@ def write_result(result: GlmnetFit | CvFit) -> Node:
 
 
 def _text(labels: list[Any]) -> list[str]:
-    """As R's `as.character` would spell them."""
+    return [as_character(label) for label in labels]
 
-    def spell(label: Any) -> str:
-        if isinstance(label, bool):
-            return str(label).upper()
-        return f"{label:.15g}" if isinstance(label, float) else str(label)
 
-    return [spell(label) for label in labels]
+def _classes(labels: list[Any]) -> list[str]:
+    """R's users hold whole numbers as doubles, so the class 100000 is "1e+05" there."""
+    exact = (type(label) is int and abs(label) < 10**15 for label in labels)
+    return _text([float(label) if yes else label for label, yes in zip(labels, exact, strict=True)])
 
 
 def _steps(count: int) -> list[str]:
@@ -41,7 +41,7 @@ def _coefficients(fit: GlmnetFit) -> dict[str, Any]:
     dimnames = node((_text(fit.feature_names), steps))
     if not isinstance(fit.beta, dict):
         return {"a0": node(fit.a0, {"names": steps}), "beta": _sparse(fit.beta, dimnames)}
-    labels = _text(list(fit.beta))
+    labels = _classes(list(fit.beta))
     by_label = {"dimnames": (labels, steps)}
     matrices = tuple(_sparse(matrix, dimnames) for matrix in fit.beta.values())
     return {
@@ -67,7 +67,7 @@ def _fit(fit: GlmnetFit) -> Node:
         "offset": fit.offset,
     }
     if likelihood.has_classes:
-        items["classnames"] = _text(fit.classnames or [])
+        items["classnames"] = _classes(fit.classnames or [])
     if likelihood.has_classes and likelihood.has_channels:
         items["grouped"] = not likelihood.selects_by_channel
     if not isinstance(family, str):
@@ -95,7 +95,7 @@ def _index(**columns: list[int]) -> Node:
 
 
 def _gamma_name(gamma: float) -> str:
-    return f"g:{gamma:.15g}"
+    return f"g:{as_character(float(gamma))}"
 
 
 def _relaxed_cv(relaxed: RelaxedCv) -> dict[str, Any]:
@@ -115,7 +115,7 @@ def _relaxed_cv(relaxed: RelaxedCv) -> dict[str, Any]:
 def _held_out(link: Any, fit: GlmnetFit) -> Any:
     if isinstance(link, dict):
         return {_gamma_name(gamma): _held_out(each, fit) for gamma, each in link.items()}
-    labels = _text(fit.classnames or [])
+    labels = _classes(fit.classnames or [])
     dimnames = (None, *([labels] if link.ndim == 3 else []), _steps(link.shape[-1]))
     classes = {"classnames": labels} if fit.family in ("binomial", "multinomial") else {}
     return node(link, {"dimnames": dimnames, **classes})
