@@ -1,0 +1,6 @@
+library(glmnet)
+auto <- read.csv("ISLR.Auto.csv")
+x <- as.matrix(auto[, 2:8])
+set.seed(2)
+ridge <- cv.glmnet(x, auto$mpg, alpha = 0)
+cv.glmnet(x, auto$mpg, penalty.factor = 1 / abs(coef(ridge, s = "lambda.min")[-1]))

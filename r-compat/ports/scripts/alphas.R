@@ -1,0 +1,5 @@
+library(glmnet)
+swiss <- read.csv("datasets.swiss.csv")
+set.seed(11)
+foldid <- sample(rep(1:5, length.out = nrow(swiss)))
+for (a in c(0, 0.5, 1)) cv.glmnet(as.matrix(swiss[, -1]), swiss$Fertility, alpha = a, foldid = foldid)

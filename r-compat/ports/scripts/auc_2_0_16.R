@@ -1,0 +1,6 @@
+library(glmnet)
+births <- read.csv("MASS.birthwt.csv")
+x <- as.matrix(births[, c("smoke", "ht", "ui", "ptl", "age")])
+set.seed(18)
+train <- sample(nrow(x), 150)
+for (i in 1:2) cv.glmnet(x[train, ], births$low[train], family = "binomial", type.measure = "auc", nfolds = 4)

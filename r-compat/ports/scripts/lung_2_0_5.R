@@ -1,0 +1,6 @@
+library(methods)
+library(glmnet)
+lung <- na.omit(read.csv("survival.cancer.csv"))
+y <- cbind(time = lung$time, status = lung$status - 1)
+set.seed(19)
+cv.glmnet(as.matrix(lung[, 4:10]), y, family = "cox", nfolds = 5)

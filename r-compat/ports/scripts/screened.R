@@ -1,0 +1,5 @@
+library(glmnet)
+boston <- read.csv("MASS.Boston.csv")
+weak <- function(x, y, ...) which(abs(cor(x, y)) < 0.39)
+set.seed(13)
+cv.glmnet(as.matrix(boston[, -1]), log(boston$crim), exclude = weak, nfolds = 4)

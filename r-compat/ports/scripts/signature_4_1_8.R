@@ -1,0 +1,6 @@
+library(glmnet)
+pbc <- na.omit(read.csv("survival.pbc.csv"))
+x <- as.matrix(pbc[, c("age", "edema", "bili", "chol", "albumin", "copper", "ast", "protime")])
+set.seed(2024)
+train <- sample(nrow(x), 200)
+cv.glmnet(x[train, ], survival::Surv(pbc$time, pbc$status == 2)[train], family = "cox", nfolds = 5)

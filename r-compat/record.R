@@ -1,0 +1,1 @@
+../enpath_py/_exchange/records/record.R
