@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -19,7 +20,11 @@ OUTCOMES = ("matched", "excused", "listed", "both refuse", "only R fails", "fail
 MOST_SHUFFLES = 500  # duplicate columns can move R in under 1% of orders
 # `compare` also names likely causes. The judge accepts only those that the evidence pins down.
 _PUT_RIGHT = (reasons.first_lambda, reasons.overflow, reasons.centred_nulldev)
-_ACCEPTED = (*_PUT_RIGHT, reasons.stalled_path, reasons.empty_refit, reasons.fold_without_pairs)
+_ACCEPTED = (
+    *_PUT_RIGHT,
+    *(reasons.stalled_path, reasons.empty_refit),
+    *(reasons.fold_without_pairs, reasons.cycle_at_a_limit),
+)
 # A query may differ for the reason that one of the fields behind it does.
 _BEHIND = {
     "beyond": ("points",),
@@ -76,6 +81,8 @@ def _weigh(case: Case, r: Rscript, shuffles: int, ours: Observed, theirs: Observ
             return outcome._replace(kind=f"with reference, {outcome.kind}")
     listed = _listed(case, evidence)
     left = [name for name in found if name not in listed]
+    if left and reasons.sparse_mean.covers(evidence) and _matches_dense(case, r, evidence):
+        return Outcome("listed", "R loses digits on a sparse column. We match its dense result.")
     if not left:
         return Outcome("listed", next(iter(listed.values())))
     wrong = unexcused(evidence, left, _shuffled(case, r, shuffles, theirs.fields.get("s")))
@@ -117,6 +124,11 @@ def _only_overflows(ours: Fields, theirs: Fields) -> bool:
     overflowed = np.isnan(theirs["response"]) & (theirs["link"] > reasons.LARGEST_LINK)
     mended = np.where(overflowed, ours["response"], theirs["response"])
     return overflowed.any() and difference(ours["response"], mended).agrees
+
+
+def _matches_dense(case: Case, r: Rscript, evidence: reasons.Evidence) -> bool:
+    dense = observe_r(r, replace(case, x=case.x.toarray()), evidence.theirs.get("s"))
+    return not mismatches(evidence.ours, dense.fields, case.x)
 
 
 def _matches_from_r_lambdas(case: Case, theirs: Fields) -> bool:

@@ -31,6 +31,20 @@ def test_length_and_values_are_excused_apart():
     assert wrong({"cvm": PATH + 0.1}, {"cvm": PATH[:, :2]}) == ["cvm"]
 
 
+def test_a_count_is_excused_once_r_has_flipped_each_of_its_terms():
+    def fields(*beta):
+        return {"beta": sp.csc_array(np.c_[list(beta)]), "df": np.array([[np.count_nonzero(beta)]])}
+
+    def wrong_count(ours, *shuffled):
+        theirs = fields(1, 1e-17, 1e-17)
+        return unexcused(Evidence(ours, theirs, {}, {}), ["df"], shuffled)
+
+    one, other = fields(1, 0, 1e-17), fields(1, 1e-17, 0)
+    assert wrong_count(fields(1, 0, 0), one, other) == []
+    assert wrong_count(fields(1, 0, 0), one, one) == ["df"]
+    assert wrong_count(fields(1, 0, 0) | {"df": np.zeros((1, 1))}, one, other) == ["df"]
+
+
 def test_nan_neither_excuses_nor_is_excused():
     assert wrong({"cvm": PATH + 0.1}, {"cvm": PATH * np.nan}) == ["cvm"]
     assert wrong({"cvm": PATH * np.nan}, {"cvm": PATH + 5}) == ["cvm"]

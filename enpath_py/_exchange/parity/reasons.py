@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._fitting.arguments import CONTROL
 from ..._tools.survival import c_index
 from .fields import Difference, Fields
 
@@ -133,6 +134,18 @@ def fails_at_first_lambda(warned: Sequence[str]) -> bool:
     return any("for 1th lambda" in text or "empty model" in text for text in warned)
 
 
+@_reason("Both give up on a multinomial point that cycles at a limit, a few passes apart.")
+def cycle_at_a_limit(e: Evidence) -> Iterable[str]:
+    """R's running sum over the classes loses all its digits there, and then no pass converges."""
+    get, passes = e.arguments.get, e.theirs.get("npasses", 0)
+    maxit = get("maxit") or (get("control") or {}).get("maxit") or CONTROL["maxit"].default
+    if e.family != "multinomial" or list(e.found) != ["npasses"] or passes != maxit + 1:
+        return ()
+    has_limit = any(get(name) is not None for name in ("lower_limits", "upper_limits"))
+    is_unpenalised = (np.asarray(get("penalty_factor")) == 0).any()
+    return e.all_if(has_limit and is_unpenalised and 0 < e.ours["npasses"] - passes < 10)
+
+
 @_reason("Every probability reaches 0 or 1, after which R runs into maxit. We fit every lambda.")
 def saturated(e: Evidence) -> Iterable[str]:
     is_cut = e.theirs["points"] < e.ours["points"] and e.theirs["dev_ratio"][0, -1] > 0.999
@@ -155,8 +168,8 @@ def scale_of_cvsd(e: Evidence) -> Iterable[str]:
 def sparse_mean(e: Evidence) -> Iterable[str]:
     if e.x is None or isinstance(e.x, np.ndarray):
         return ()
-    high, low = (extreme(axis=0).toarray().ravel() for extreme in (e.x.max, e.x.min))
-    return e.all_if((high - low < 1e-3 * np.abs(high)).any())
+    mean, square = (np.ravel(each.mean(axis=0)) for each in (e.x, e.x.power(2)))
+    return e.all_if((square - mean**2 < 1e-4 * mean**2).any())
 
 
 @_reason("R fits with the first column of a binomial offset, and predicts with the second.")

@@ -14,6 +14,7 @@ from .reasons import SCORED, Evidence
 
 # Where R has two answers and we give the other, the gap equals the spread but for rounding.
 _SLACK = 1 + 1e-6
+_COUNTS = {"df", "nzero"}  # of the variables at each point
 _NUDGE_IS_LOST = 256  # from this time up, what R adds to a censored time is rounded away
 
 
@@ -28,7 +29,13 @@ def unexcused(evidence: Evidence, names: Collection[str], shuffled: Iterable[Fie
     gaps = {name: _distance(ours[name], theirs[name]) for name in names}
     spreads = {name: np.zeros(2) for name in names}
     farthest = {name: (0.0, theirs[name]) for name in names}
+    steady = _flipped(ours, theirs)  # what is 0 on one side only, and that R has not yet flipped
+    counts = gaps.keys() & _COUNTS if _flips_cover_df(ours, theirs, steady) else set()
     for again in shuffled if gaps else ():
+        if counts and again["beta"].shape == theirs["beta"].shape:
+            steady = steady > _flipped(again, theirs)
+            if not steady.nnz:
+                gaps = {name: gap for name, gap in gaps.items() if name not in counts}
         for name in gaps.keys() & mismatches(again, theirs, x):
             moved = _distance(again[name], theirs[name])
             if not np.isfinite(moved).all():  # a NaN in R would excuse anything
@@ -58,6 +65,29 @@ def _decided_by_row_order(evidence: Evidence, names: Collection[str]) -> list[st
     if version.breaks_auc_ties_at_random and evidence.arguments.get("type_measure") == "auc":
         return [name for name in names if name.startswith(SCORED) and name != "fit_preval"]
     return []
+
+
+def _flipped(one: Fields, other: Fields) -> Any:
+    """The coefficients that are 0 in one and not in the other, or None if the shapes differ."""
+    if one["beta"].shape != other["beta"].shape:
+        return None
+    return (one["beta"] != 0) != (other["beta"] != 0)
+
+
+def _flips_cover_df(ours: Fields, theirs: Fields, flipped: Any) -> bool:
+    """A count of variables is then within R's spread if each of its terms is.
+
+    Where a gradient is exactly 0, rounding decides each variable alone, and no one order of the
+    rows need flip them all.
+    """
+    if flipped is None or "df" not in theirs or not flipped.nnz:
+        return False
+    gaps = (ours[name] - theirs[name] for name in _COUNTS & theirs.keys())
+    flips = np.reshape(flipped.sum(axis=0), (1, -1))
+    same_shape = all(
+        ours[name].shape == theirs[name].shape == flips.shape for name in _COUNTS & theirs.keys()
+    )
+    return same_shape and all((abs(gap) <= flips).all() for gap in gaps)
 
 
 def _distance(field: Any, other: Any) -> Floats:
