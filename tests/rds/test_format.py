@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import enpath_py as ep
-from enpath_py._exchange.r_files import limits
+from enpath_py._exchange.r_files import limits, streams, strings
 from enpath_py._exchange.r_files.files import read_each, read_file, unserialize
 from enpath_py._exchange.r_objects.choosing import models_in
 
@@ -94,6 +94,37 @@ def test_unmarked_text_is_in_the_encoding_that_the_file_names(encoding, text):
     header = b"X\n" + words(3, 0, 0, len(encoding)) + encoding.encode()
     [item] = unserialize(header + words(16, 1, 9, len(stored)) + stored, "data")
     assert item.tolist() == [text]
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, 7])
+def test_long_vectors_of_strings(seed, tmp_path, monkeypatch):
+    """Tabs and lengths of 9 are there to look like the start of a string."""
+    monkeypatch.setattr(strings, "_WINDOW", 2**15)
+    rng = np.random.default_rng(seed)
+    sizes = rng.choice([0, 1, 2, 4, 9, 12, 265, 2304 * (seed % 2), 0x4009 * (seed > 5)], 1500)
+    texts = [
+        "".join(rng.choice([*"\t\t@ a", "é"[: seed % 3]], min(size, 9))).ljust(size)
+        for size in sizes
+    ]
+    texts[::50] = [None] * 30
+    body = bytearray(words(16, len(texts)))
+    for at, text in enumerate(texts):
+        flags, encoding = [(0x8009, "utf-8"), (0x4009, "latin-1"), (9, "utf-8")][at % 3]
+        stored = (text or "").encode(encoding)
+        flags = 0x40009 if stored.isascii() and seed else flags
+        body += words(9, -1) if text is None else words(flags, len(stored)) + stored
+    first, second = read_file(saved(tmp_path, list_of(2, body * 2))).value
+    assert first.tolist() == second.tolist() == texts
+    for length in rng.integers(8, len(body), 5):
+        with pytest.raises(ValueError, match="ends too early"):
+            read_file(saved(tmp_path, body[:length]))
+
+
+def test_a_wide_fits_names_are_not_read_one_by_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(streams.BinaryStream, "word", None)
+    names = [f"cg{number}" for number in range(0, 10**8, 1000)]
+    body = b"".join(words(0x40009, len(name)) + name.encode() for name in names)
+    assert read_file(saved(tmp_path, words(16, len(names)) + body)).tolist() == names
 
 
 def test_a_formula_of_20_000_terms_beside_a_fit(tmp_path):

@@ -137,11 +137,11 @@ class ObjectReader:
             item: Node = _Vector(lambda: convert(stored()))
         elif code == _STRINGS:
             strings = self._strings(self._length())
-            item = _Vector(lambda: np.array(self._texts(strings), dtype=object))
+            item = _Vector(lambda: np.array(strings(), dtype=object))
         elif code in (_LIST, _EXPRESSION):
             return self._list(flags)
         elif code == _SYMBOL:
-            return self._remember(symbol(self._texts(stream.strings(1))[0] or ""))
+            return self._remember(symbol(stream.strings(1, self._text)()[0] or ""))
         else:
             return self._start_rare(flags)
         return self._with_attributes(item, flags) if flags & _HAS_ATTRIBUTES else item
@@ -188,15 +188,11 @@ class ObjectReader:
 
     def _strings(self, count: int) -> Strings:
         self._allowance.take_items(count)
-        return self._stream.strings(count)
-
-    def _texts(self, strings: Strings) -> list[str | None]:
-        return [
-            None if text is None else text.decode() if text.isascii() else self._text(flags, text)
-            for flags, text in strings()
-        ]
+        return self._stream.strings(count, self._text)
 
     def _text(self, flags: int, text: bytes) -> str:
+        if text.isascii():
+            return text.decode()
         if not flags & _LATIN1:
             for encoding in ("utf-8" if flags & _UTF8 else self._encoding, "utf-8"):
                 with suppress(UnicodeError):

@@ -6,18 +6,20 @@ Long vectors are passed over, and come as a function that reads them if they are
 import re
 import struct
 from collections.abc import Callable
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
+from .strings import Decode, decode_run, find_run
+
 Later = Callable[[], Any]
-# A string's flags, and its bytes or None for NA.
-Strings = Callable[[], list[tuple[int, bytes | None]]]
+Strings = Callable[[], list[str | None]]
 
 NA_INTEGER = -(2**31)
 NULL_CODE, STRING_CODE = 254, 9
 ENDS_EARLY = "it ends too early"
+_SHORTEST_RUN = 200  # fewer strings are quicker one by one
 
 
 class BinaryStream:
@@ -26,7 +28,6 @@ class BinaryStream:
     def __init__(self, data: bytes, at: int, order: str) -> None:
         self.data, self.at, self._order = data, at, order
         self._one = struct.Struct(order + "i").unpack_from
-        self._two = struct.Struct(order + "ii").unpack_from
         null = re.escape(struct.pack(order + "i", NULL_CODE))
         self._nulls = re.compile(b"(?:%s){0,4096}" % null).match
 
@@ -55,26 +56,17 @@ class BinaryStream:
         start = self._pass(count * int(dtype[1]))
         return lambda: np.frombuffer(self.data, self._order + dtype, count, start)
 
-    def strings(self, count: int) -> Strings:
-        data, two = self.data, self._two
-        start = at = self.at
-        for _ in range(count):
-            flags, size = two(data, at)
-            if flags & 255 != STRING_CODE:
-                raise ValueError("a vector of strings holds something else")
-            at += 8 + size if size > 0 else 8
-        self._pass(at - start)
-
-        def read() -> list[tuple[int, bytes | None]]:
-            found: list[tuple[int, bytes | None]] = []
-            at = start
-            for _ in range(count):
-                flags, size = two(data, at)
-                at += 8 + size if size > 0 else 8
-                found.append((flags, data[at - size : at] if size >= 0 else None))
-            return found
-
-        return read
+    def strings(self, count: int, decode: Decode) -> Strings:
+        runs = []
+        while count >= _SHORTEST_RUN and self._order == ">":
+            bounds = find_run(self.data, self.at, count)
+            self._pass(int(bounds[-1]) - self.at)
+            runs.append(bounds)
+            count -= len(bounds) - 1
+            if len(bounds) < _SHORTEST_RUN:
+                break
+        rest = _one_by_one(self, count, decode)
+        return lambda: [*chain(*(decode_run(self.data, run, decode) for run in runs)), *rest()]
 
 
 _TOKEN = re.compile(rb"\S+")
@@ -145,9 +137,15 @@ class TextStream:
 
         return read
 
-    def strings(self, count: int) -> Strings:
-        found: list[tuple[int, bytes | None]] = []
-        for _ in range(count):
-            flags, size = self.integer(), self.integer()
-            found.append((flags, self.word(size) if size >= 0 else None))
-        return lambda: found
+    def strings(self, count: int, decode: Decode) -> Strings:
+        return _one_by_one(self, count, decode)
+
+
+def _one_by_one(stream: BinaryStream | TextStream, count: int, decode: Decode) -> Strings:
+    found = []
+    for _ in range(count):
+        flags, size = stream.integer(), stream.integer()
+        if flags & 255 != STRING_CODE:
+            raise ValueError("a vector of strings holds something else")
+        found.append((flags, stream.word(size) if size >= 0 else None))
+    return lambda: [None if text is None else decode(flags, text) for flags, text in found]
