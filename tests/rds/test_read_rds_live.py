@@ -206,3 +206,24 @@ def test_fits_among_long_formulas_and_within_other_objects(script, tmp_path):
     assert [type(ep.read_rds(path, name)).__name__ for name in table["name"]] == [
         *("GlmnetFit", "CvFit", "GlmnetFit", "GlmnetFit")
     ]
+
+
+def test_a_caret_model_in_a_workspace(tmp_path):
+    if not call("requireNamespace", "caret", quietly=True)[0]:
+        pytest.skip("R lacks caret")
+    wanted = call(
+        """function(path) {
+            m <- caret::train(
+                mpg ~ wt + hp + qsec, mtcars, method = "glmnet", preProcess = c("center", "scale"),
+                tuneGrid = data.frame(alpha = 0.5, lambda = 0.3),
+                trControl = caret::trainControl("none"))
+            save(m, file = path)
+            cbind(predict(m, mtcars), as.matrix(mtcars[c("qsec", "hp", "wt")]))
+        }""",
+        str(path := tmp_path / "all.RData"),
+    )
+    said, *columns = from_r_value(wanted).T
+    ours = ep.read_rds(path).predict(dict(zip(("qsec", "hp", "wt"), columns, strict=True)))
+    np.testing.assert_allclose(ours, said, rtol=1e-12)
+    with pytest.raises(ValueError, match="predict wrongly from raw data"):
+        ep.read_rds(path, "m$finalModel")

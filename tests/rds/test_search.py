@@ -112,5 +112,7 @@ def test_a_fit_is_not_parted_from_its_preprocessing():
         opened(scaled, "finalModel")
     with pytest.raises(ValueError, match="with name='m'"):
         opened({"m": scaled}, "m$finalModel")
+    with pytest.raises(ValueError, match="several fits"):
+        opened({"m": scaled, "taken": final})
     with pytest.warns(UserWarning, match="finalModel without its train object"):
         opened(final)

@@ -22,11 +22,11 @@ def open_model(content: Node, name: str | None, stated: Mapping[str, Any], where
     holders = list(place.holders())
     if wrapper := next((each for each in holders if changes_columns(each.item)), None):
         whole = f"with name={wrapper.name!r}" if wrapper.name else "without name="
+        advice = f"; open that object, {whole}, and use its predict or its glmnet_fit"
         raise ValueError(
             f"in {where}, {place.name!r} was fitted to columns that {describe(wrapper.item)} "
             "preprocessed, so it would predict wrongly from raw data"
-            + f"; open that object, {whole}, and use its predict or its glmnet_fit"
-            * is_model(wrapper.item)
+            + (advice if is_model(wrapper.item) else "")
         )
     if place.item["lambdaOpt"] is not NULL and not (holders and "train" in holders[0].item.classes):
         warn(
@@ -59,7 +59,8 @@ def _only(content: Node, models: list[Place], where: str) -> Place:
         if place.parent and place.parent.item is content and place.step.startswith("$")
         if is_fit(place.item) and place.is_whole
     ]
-    if len(outermost) != 1:
+    # Beside a model that preprocesses, though, that fit may have been taken out of it.
+    if len(outermost) != 1 or any(changes_columns(place.item) for place in models):
         found = "several fits" if models else describe(content)
         raise ValueError(f"{where} has {found}; {_choices(models)}")
     warn(f"{where} has several fits, and {outermost[0].name!r} was opened; {_choices(models)}")

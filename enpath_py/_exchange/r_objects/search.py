@@ -10,8 +10,6 @@ from .tree import NULL, Node
 
 # Objects of these classes only hold their items. Any other may feed its fit something unknown.
 _CONTAINERS = frozenset(["list", "AsIs", "data.frame", "vctrs_list_of", "by", "listof"])
-
-
 _STEP = re.compile(r"\[\[(?P<number>\d{1,9})\]\]|[$@](?:`(?:[^`\\]|\\.)*`|[^$@[`]+)")
 
 
@@ -97,8 +95,6 @@ def reach(content: Node, name: str) -> Place | None:
 
 def _part(place: Place, step: re.Match[str]) -> Place | None:
     if step["number"] and place.item.kind in ("list", "environment"):
-        at = int(step["number"]) - 1
-        return (
-            Place(place.item.value[at], step[0], place) if 0 <= at < len(place.item.value) else None
-        )
+        items, at = place.item.value, int(step["number"]) - 1
+        return Place(items[at], step[0], place) if 0 <= at < len(items) else None
     return next((part for part in place.parts() if part.step == step[0]), None)
