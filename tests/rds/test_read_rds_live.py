@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from r_answers import FITS, assert_answers
 from result_examples import assert_same
@@ -222,8 +223,7 @@ def test_a_caret_model_in_a_workspace(tmp_path):
         }""",
         str(path := tmp_path / "all.RData"),
     )
-    said, *columns = from_r_value(wanted).T
-    ours = ep.read_rds(path).predict(dict(zip(("qsec", "hp", "wt"), columns, strict=True)))
-    np.testing.assert_allclose(ours, said, rtol=1e-12)
+    table = pd.DataFrame(from_r_value(wanted), columns=["said", "qsec", "hp", "wt"])
+    np.testing.assert_allclose(ep.read_rds(path).predict(table), table["said"], rtol=1e-12)
     with pytest.raises(ValueError, match="predict wrongly from raw data"):
         ep.read_rds(path, "m$finalModel")
