@@ -5,6 +5,7 @@
 
 typedef struct {
     family *family;
+    const double *offset;
     double total_weight;
     double *old_beta, *old_eta, *old_score; /* at the start of the Newton step */
 } newton;
@@ -15,13 +16,32 @@ static void note_strain(fit *self) {
     if (self->problem->risk_sets->safeguarded) fail(&self->ctx, ENP_DIVERGED);
 }
 
+static void reweight(fit *self);
+
+/* When capped risks run away until the weights are not numbers, glmnet's next pass sets every
+ * coefficient to 0, and the point starts again from there. */
+static bool starts_afresh(fit *self) {
+    const newton *state = self->state;
+    bool has_moved = false;
+    if (!self->capped) return false;
+    for (int32_t at = 0; at < self->coords.active_count; at++) {
+        has_moved |= self->beta[self->coords.active[at]] != 0;
+        self->beta[self->coords.active[at]] = 0;
+    }
+    if (!has_moved) return false;
+    self->passes += 3; /* that pass, and the two that find nothing left to move */
+    memcpy(self->model.eta, state->offset, (size_t)self->design->stride * sizeof(double));
+    reweight(self);
+    return true;
+}
+
 static void reweight(fit *self) {
     newton *state = self->state;
     quadratic *model = &self->model;
     state->total_weight =
         state->family->reweight(state->family, model->eta, model->weight, model->residual);
     if (state->family->strained) note_strain(self);
-    if (!isfinite(state->total_weight)) fail(&self->ctx, ENP_DIVERGED);
+    if (!isfinite(state->total_weight) && !starts_afresh(self)) fail(&self->ctx, ENP_DIVERGED);
     checkpoint(&self->ctx, 10.0 * self->design->n);
 }
 
@@ -31,6 +51,7 @@ static void start(fit *self) {
     family *family = method_for(self->problem, self->settings).family(data);
     newton *state = self->state = NEW(ctx, newton, 1);
     state->family = family;
+    state->offset = data->offset;
     state->old_beta = NEW(ctx, double, self->coords.stride);
     if (family->tests_score) {
         state->old_eta = NEW(ctx, double, data->stride);

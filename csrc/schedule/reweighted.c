@@ -20,7 +20,8 @@ static void evaluate(fit *self) {
 }
 
 static double objective(const fit *self) {
-    return ((const reweighted *)self->state)->deviance / 2 + fit_penalty(self);
+    const reweighted *state = self->state;
+    return state->deviance / (state->family->is_cox ? 1 : 2) + fit_penalty(self);
 }
 
 static void start(fit *self) {
@@ -49,7 +50,7 @@ static void restart_from_zero(fit *self) {
     reweighted *state = self->state;
     quadratic *model = &self->model;
     int32_t first = 0;
-    while (!self->design->included[first]) first++;
+    while (self->design->weight[first] == 0) first++;
     if (self->problem->intercept) state->old_intercept = model->eta[first] - state->offset[first];
     for (int32_t i = 0; i < self->design->n; i++) {
         model->residual[i] += model->weight[i] * (model->eta[i] - state->offset[i]);
@@ -152,7 +153,7 @@ static void reweight_until_converged(fit *self, double lambda) {
         const bool is_first = !state->has_solved;
         take_step(self, lambda, iteration);
         const bool overshot = !state->valid || !isfinite(state->deviance);
-        if (!halving_cures(self, old_objective)) {
+        if (state->family->is_cox ? overshot : !halving_cures(self, old_objective)) {
             /* The start is a fit that ignores the limits, so it may be too good to match. */
             if (!is_first || overshot) fail(&self->ctx, ENP_DIVERGED);
             undo_halving(self);

@@ -153,6 +153,13 @@ def _warn_if_r_differs(
         return
     for rule in RULES:
         mine, its = (Choice.of(each, rule).lambda_ for each in (ours, theirs))
+        if mine != its and parts_of(fit).origin.likelihood.task == "survival":
+            warn(  # with no number, since `its` is R's choice for centred columns
+                f"R would choose another lambda.{rule}: it caps extreme risks and its steps can "
+                "overshoot, where we follow the true Cox likelihood; for R's numbers pass "
+                f"reference={LATEST.name!r}"
+            )
+            return
         if mine != its:
             warn(
                 f"R would choose lambda.{rule} = {its:.7g}, and not {mine:.7g}, through a fault "

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -23,6 +23,7 @@ class CustomFamily(Protocol):
     start_eta: Floats
     start_score: Floats
     null_deviance: float
+    is_cox: ClassVar[bool]
 
     def reweight(self, eta: Floats) -> tuple[Floats, Floats]:
         """The working weights and the score."""
@@ -126,11 +127,13 @@ def fit_path(design: Design, problem: CoreProblem, settings: Mapping[str, Any], 
             "the likelihood has no maximum, since unpenalised columns order some of the events; "
             "their coefficients are arbitrarily large"
         )
-    if result.capped and problem.risk_sets is not None and not problem.risk_sets.safeguarded:
+    safeguarded = problem.risk_sets is not None and problem.risk_sets.safeguarded
+    if result.capped and not safeguarded:
         notes.append(CAP_BINDS)
     if result.at_boundary:
         notes.append("some fitted means lie at or past the edge of their range; try another link")
-    return _read_path(result, block, problem.channels, jerr, tuple(notes))
+    departs = result.capped and safeguarded
+    return _read_path(result, block, problem.channels, jerr, tuple(notes), departs)
 
 
 def _wants_blas(design: Design) -> bool:
@@ -153,12 +156,15 @@ def _describe(problem: CoreProblem, call: Call) -> Any:
     if (custom := problem.custom) is not None:
         call.custom = custom
         starts = call.pointer(custom.start_eta), call.pointer(custom.start_score)
-        fields = (call.handle, lib.on_reweight, lib.on_deviance, *starts, custom.null_deviance)
+        callbacks = call.handle, lib.on_reweight, lib.on_deviance
+        fields = (*callbacks, *starts, custom.null_deviance, custom.is_cox)
         described.custom = call.hold(ffi.new("enp_custom_family *", fields))
     return described
 
 
-def _read_path(result: Any, block: Any, channels: int, jerr: int, notes: tuple[str, ...]) -> Path:
+def _read_path(
+    result: Any, block: Any, channels: int, jerr: int, notes: tuple[str, ...], departs: bool
+) -> Path:
     points, used = result.points, result.used
     whole, start = ffi.buffer(block, result.bytes), ffi.cast(_BYTES, block)
 
@@ -180,6 +186,7 @@ def _read_path(result: Any, block: Any, channels: int, jerr: int, notes: tuple[s
         jerr,
         notes,
         result.unsolved_first or None,
+        departs,
     )
 
 

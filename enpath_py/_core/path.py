@@ -39,6 +39,7 @@ class Path:
     notes: tuple[str, ...] = ()  # convergence warnings, for the caller to raise
     # What R reports as the first lambda of a path too short to extrapolate it from: about 1e36.
     unsolved_first: float | None = None
+    departs: bool = False  # from R's Cox steps, for safe ones on the true likelihood
 
     @property
     def lambda_in_r(self) -> Floats:

@@ -37,7 +37,7 @@ class Problem:
         response = likelihood.read(y, rows.weights(given["weights"]), given["offset"], rows)
         if given["strata"] is not None:
             response = likelihood.stratified(response, given["strata"], rows)
-        return cls(matrix, likelihood, response, options, given, y)
+        return cls(matrix, likelihood.for_data(matrix, response), response, options, given, y)
 
     @property
     def is_small(self) -> bool:

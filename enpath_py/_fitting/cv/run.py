@@ -1,6 +1,7 @@
 """Fitting and scoring the folds."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._core.design import Design, linear_predictors
+from ..._core.fit import EmptyModelError
 from ..._core.interpolation import interpolate
 from ..._core.path import Path
 from ..._support.threads import Result, Work
@@ -92,7 +94,8 @@ def run_fold(
     """Fits a design that leaves some rows out, and scores it on them along the setting's grid."""
     rows, likelihood = design.left_out, problem.likelihood
     assert rows is not None
-    path, refits = fit_and_relax(problem.with_exclusions(rows), design, work)
+    problem = problem.with_exclusions(rows)
+    path, refits = fit_and_relax(problem, design, work)
 
     def held_out(lambda_: Floats, grid: Floats, gamma: float) -> Scored:
         models = blend(path, refits, gamma)
@@ -105,22 +108,28 @@ def run_fold(
 
     notes = path.notes + (refits.path.notes if refits else ())
     result = FoldResult([], [], [], path.lambda_[-1], notes)
-    r_differs = path.unsolved_first is not None or setting.grid_in_r is not None
+    departs = path.departs or (refits is not None and refits.path.departs)
+    r_differs = departs or path.unsolved_first is not None or setting.grid_in_r is not None
     for gamma in plan.gammas:
         scored = held_out(path.lambda_, setting.grid, gamma)
         result.scores.append(score_later(measure, scored))
-        r_differs |= likelihood.overflows_in_r(scored.link)
+        r_differs |= likelihood.overflows_in_r(scored)
+        notes += likelihood.scoring_notes(scored)
         if plan.keep:
             result.links.append(
                 likelihood.kept(scored.link, partial(scored.link_without_offset, rows))
             )
     if r_differs:
-        faulty = replace(likelihood, version=LATEST).measures()[plan.measure]
+        as_in_r = replace(likelihood, version=LATEST)
+        if departs:
+            with suppress(EmptyModelError):  # R has no answer to differ with
+                path, refits = fit_and_relax(replace(problem, likelihood=as_in_r), design, work)
+        faulty = as_in_r.measures()[plan.measure]
         grid = setting.grid if setting.grid_in_r is None else setting.grid_in_r
         result.in_r.extend(
             score(faulty, held_out(path.lambda_in_r, grid, at)) for at in plan.gammas
         )
-    return result
+    return result._replace(notes=notes)
 
 
 Shared = tuple[Problem, Design]

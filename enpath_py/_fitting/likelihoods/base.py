@@ -9,6 +9,7 @@ import numpy as np
 
 from ..._core.fit import CoreProblem
 from ..._core.path import Path
+from ..._inputs.matrix import Matrix
 from ..._inputs.rows import Rows
 from ..._support.types import Bools, Floats, Ints
 from ...r.stream import Stream
@@ -108,6 +109,10 @@ class Likelihood(ABC):
     def stratified(self, response: Response, strata: Any, rows: Rows) -> Response:
         raise ValueError("strata is only for family='cox'")
 
+    def for_data(self, x: Matrix, response: Response) -> "Likelihood":
+        """The likelihood that fits data of this kind."""
+        return self
+
     @abstractmethod
     def mean(self, link: Floats) -> Floats:
         """The inverse link, on rows by channels by models."""
@@ -172,9 +177,13 @@ class Likelihood(ABC):
         """What cross-validation keeps of the held-out rows, as `fit_preval`."""
         return link if self.has_intercept else link_without_offset()
 
-    def overflows_in_r(self, link: Floats) -> bool:
+    def overflows_in_r(self, scored: Scored) -> bool:
         """Whether only a version that keeps R's faults scores these rows as R does."""
         return False
+
+    def scoring_notes(self, scored: Scored) -> tuple[str, ...]:
+        """Warnings of R's faults, where this version keeps them in scoring these rows."""
+        return ()
 
     def classify(self, link: Floats) -> Ints:
         """The predicted class, rows by models."""

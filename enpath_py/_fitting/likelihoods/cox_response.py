@@ -13,10 +13,16 @@ from .base import Response
 from .cox_times import Times
 
 _FORMS = "columns (time, status) or (start, stop, status)"
-_STATUS = re.compile(r"status|event|dead|death|died|delta|fustat|observed|censor")
+_STATUS = re.compile(r"status|event|dead|death|died|delta|fustat|observed|censor|cnsr|alive")
 _TIME = re.compile(r"time|duration|day|week|month|year|^t$")
-_START = re.compile(r"start|entry|enter|begin|^t0$")
-_STOP = re.compile(r"stop|exit|(^|[^a-z])t?end($|[^a-z])")
+_START = re.compile(r"start|entry|(?<!c)enter|begin|^t0$|^from$")
+_STOP = re.compile(r"stop|exit|(^|[^a-z])t?end($|[^a-z])|^to$")
+_LABEL = re.compile(r"(^|[^a-z])id($|[^a-z])|^(pat(ient)?|u?sub(j|ject)?|strat(a|um))_?(id)?$")
+# "cens" and "censor" are not here: in many public tables they are 1 for an event.
+_NOT_AN_EVENT = re.compile(
+    r"(?<!un)(?<!not)(?<!non)censor(ed|ing)|^(is|right)cens|cnsr|alive|living|surviv(ed|or)"
+    r"|eventfree$|^(no|non)event"
+)
 
 
 @dataclass(slots=True)
@@ -90,13 +96,21 @@ def _column_order(y: Any, width: int) -> list[int]:
     is_flag = np.array([dtype.kind == "b" for dtype in y.dtypes])
     clues = (is_flag, is_status & timeless, timeless)
     status = next((int(clue.argmax()) for clue in clues if clue.sum() == 1), width - 1)
-    if names[status] in ("censored", "is_censored"):
+    if _NOT_AN_EVENT.search(re.sub(r"[^a-z]", "", names[status])):
         raise ValueError(
             f"the status in y is named {labels[status]!r}, but it must be 1 for an event and 0 "
             "for a censored row; flip it if need be, and name it 'status'"
         )
     order.remove(status)
     if width == 3:
+        untimed = 0 if is_start[order].any() else timeless[order].sum()
+        # Without "start" or "stop" to go by, the two times must lie side by side.
+        is_apart = status == 1 and not (is_start | is_stop)[order].any()
+        if untimed == 1 or is_apart or any(_LABEL.search(names[at]) for at in order):
+            raise ValueError(
+                f"y has the columns {list(labels)}, which do not read as (start, stop, status); "
+                "pass only the time and the status, or name the two times 'start' and 'stop'"
+            )
         order.sort(key=lambda at: int(is_stop[at]) - int(is_start[at]))
     return [*order, status]
 

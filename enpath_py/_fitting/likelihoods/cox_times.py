@@ -62,21 +62,39 @@ class Times:
 
     def concordance(self, scores: Floats, weights: Floats) -> Floats:
         """Harrell's C of each column of `scores`, ignoring strata. NaN without a pair to rank."""
-        times = self.with_near_ties_merged()
-        rows, events = np.arange(len(weights)), np.flatnonzero(times.status)
+        return _share(*self.with_near_ties_merged()._ranked_pairs(scores, weights, weights, True))
+
+    def additive_concordance(self, scores: Floats, weights: Floats) -> Floats:
+        """Up to glmnet 4.0, a pair's weights were added, and its times had to differ."""
+        ones = np.ones(len(weights))
+        by_event = self._ranked_pairs(scores, weights, ones, False)
+        by_other = self._ranked_pairs(scores, ones, weights, False)
+        return _share(by_event[0] + by_other[0], by_event[1] + by_other[1])
+
+    def _ranked_pairs(
+        self, scores: Floats, as_event: Floats, as_other: Floats, censored_outlast: bool
+    ) -> tuple[Floats, float]:
+        """The weight of the pairs that each column ranks rightly, and that of all pairs."""
+        rows, events = np.arange(len(scores)), np.flatnonzero(self.status)
         # Backwards in time. At each, rows that start then leave the pool and censored rows join;
         # the events are compared with it, and only then do they join too.
         leaves, compared = 0, 2
-        kind = np.concatenate([1 + 2 * times.status, np.full(len(events), compared)])
-        row, when = np.concatenate([rows, events]), np.concatenate([times.stop, times.stop[events]])
-        if times.start is not None:
+        joins = np.where((self.status == 0) & censored_outlast, 1, 3)
+        kind = np.concatenate([joins, np.full(len(events), compared)])
+        row, when = np.concatenate([rows, events]), np.concatenate([self.stop, self.stop[events]])
+        if self.start is not None:
             kind = np.concatenate([kind, np.full(len(rows), leaves)])
-            row, when = np.concatenate([row, rows]), np.concatenate([when, times.start])
+            row, when = np.concatenate([row, rows]), np.concatenate([when, self.start])
         order = np.lexsort((kind, -when))
         row, kind = row[order], kind[order]
-        compares, weight = kind == compared, np.where(kind == leaves, -1, 1) * weights[row]
+        compares = kind == compared
+        weight = np.where(compares, as_event[row], np.where(kind == leaves, -1, 1) * as_other[row])
         # Counted in whole numbers too, since weights that come and go need not cancel exactly.
         any_pairs = np.cumsum(np.sign(weight) * ~compares)[compares & (weight > 0)].any()
         # Added in the core's order, so that a model without variables scores exactly a half.
         pairs = np.cumsum(np.cumsum(weight * ~compares) * weight * compares)[-1]
-        return concordant_weight(row, weight, compares, scores) / (pairs if any_pairs else np.nan)
+        return concordant_weight(row, weight, compares, scores), pairs * any_pairs
+
+
+def _share(ranked: Floats, pairs: float) -> Floats:
+    return ranked / (pairs or np.nan)

@@ -1,7 +1,7 @@
 """A family object on the rows of one fit."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -49,6 +49,7 @@ class Sample:
 class FamilyOnRows:
     """The core's `CustomFamily`, whose arrays cover all the rows."""
 
+    is_cox: ClassVar[bool] = False
     sample: Sample
     kept: Any  # where the sample's rows lie among all the rows
     start_eta: Floats

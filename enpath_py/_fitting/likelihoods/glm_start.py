@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._core.blas import one_blas_thread
 from ..._core.design import Design, linear_predictors
-from ..._core.fit import CoreProblem, fit_path
+from ..._core.fit import CoreProblem, CustomFamily, fit_path
 from ..._inputs.arrays import is_sparse
 from ..._inputs.matrix import read_matrix
 from ..._support.threads import Work
@@ -23,18 +23,28 @@ _MOST_HALVINGS = 50
 
 
 def start_family(
-    family: Family, response: Response, options: Options, training: Training
+    family: Family,
+    response: Response,
+    options: Options,
+    training: Training,
+    sees_weightless: bool = False,
 ) -> FamilyOnRows:
-    count, left_out = response.y.shape[1], training.left_out
-    kept: Any = slice(None) if left_out is None else np.delete(np.arange(count), left_out)
+    """In R the family sees rows of weight 0, so that an invalid mean in one holds back the fit."""
+    count, weights = response.y.shape[1], training.weights(response)
+    is_kept = (weights > 0) | sees_weightless
+    if training.left_out is not None:
+        is_kept[training.left_out] = False
+    kept: Any = slice(None) if is_kept.all() else np.flatnonzero(is_kept)
     offset = np.zeros(count) if response.offset is None else response.offset[0]
-    as_given = Sample(family, response.y[0, kept], training.weights(response)[kept], offset[kept])
+    as_given = Sample(family, response.y[0, kept], weights[kept], offset[kept])
     sample = replace(as_given, weights=as_given.weights / as_given.weights.sum())
-    free = _unpenalised_columns(options, training, kept, sample.weights > 0)
+    free = unpenalised_columns(options, training, kept, sample.weights > 0)
     with np.errstate(all="ignore"):
         null = _null_model(sample, options.intercept)
         if free is not None and is_sparse(free):
-            start = largest = _descend(sample, free, null, options)
+            rows = FamilyOnRows(sample, slice(None), null.eta, 0 * null.eta, null.deviance)
+            link = descend(free, rows, sample.weights, sample.offset, options, options.intercept)
+            start = largest = sample.at(link + sample.offset)
         else:
             start = largest = _add_columns(sample, free, null, options.intercept)
             if options.lambda_ is None and (free is not None or response.offset is not None):
@@ -46,7 +56,7 @@ def start_family(
     return FamilyOnRows(sample, kept, *starts, null.deviance)
 
 
-def _unpenalised_columns(options: Options, training: Training, kept: Any, weighed: Any) -> Any:
+def unpenalised_columns(options: Options, training: Training, kept: Any, weighed: Any) -> Any:
     """Those that vary, or None."""
     if options.penalty_factor is None:
         return None
@@ -128,18 +138,22 @@ def _score(sample: Sample, columns: Floats, state: State, careful: bool) -> Stat
     return state
 
 
-def _descend(sample: Sample, columns: Any, null: State, options: Options) -> State:
+def descend(
+    columns: Any,
+    family: CustomFamily,
+    weights: Floats,
+    offset: Floats,
+    options: Options,
+    intercept: bool,
+) -> Floats:
     """R fits sparse columns with the path's own solver at lambda 0, and does not centre them."""
     x = read_matrix(columns)
-    custom = FamilyOnRows(sample, slice(None), null.eta, np.zeros_like(null.eta), null.deviance)
-    problem = CoreProblem(
-        "custom", offset=sample.offset, intercept=options.intercept, custom=custom
-    )
+    problem = CoreProblem("custom", offset=offset, intercept=intercept, custom=family)
     settings = {
         name: options.control[name] for name in ("thresh", "maxit", "big", "epsnr", "mxitnr")
     }
     settings |= {"lambda": np.zeros(1), "nlambda": 1, "pmax": x.shape[1], "keep_unfinished": True}
-    work = Work(progress=False)
-    design = Design.open(x, work, weights=sample.weights, centring="no")
-    models = fit_path(design, problem, settings, work).models
-    return sample.at(linear_predictors(x, models, work)[:, 0, 0] + sample.offset)
+    with Work(progress=False) as work:
+        design = Design.open(x, work, weights=weights, centring="no")
+        models = fit_path(design, problem, settings, work).models
+        return linear_predictors(x, models, work)[:, 0, 0]

@@ -15,7 +15,7 @@ from ..._support.types import Floats, Ints
 from ..arguments import Arguments
 from ..options import Options
 from ..versions import version_of
-from .base import Likelihood, Measure, Response, Training
+from .base import Likelihood, Measure, Response, Scored, Training
 from .classes import LEAST_SCORED, ClassLikelihood
 from .losses import error_measures, over_channels, y_log_y
 
@@ -60,7 +60,8 @@ class Multinomial(ClassLikelihood):
     def classify(self, link: Floats) -> Ints:
         return link.argmax(axis=1)
 
-    def overflows_in_r(self, link: Floats) -> bool:
+    def overflows_in_r(self, scored: Scored) -> bool:
+        link = scored.link
         return not self.version.keeps_faults and bool(max(link.max(), -link.min()) > _OVERFLOWS)
 
     def _scored_mean(self, link: Floats) -> Floats:

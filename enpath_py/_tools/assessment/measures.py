@@ -9,6 +9,7 @@ from ..._fitting.cv.scoring import score_later, settled
 from ..._fitting.likelihoods import BUILT_IN
 from ..._fitting.likelihoods.base import Likelihood, Measure, Scored
 from ..._support import scalars
+from ..._support.warnings import ConvergenceWarning, warn
 from ...families import gaussian
 from ...r.stream import shared_stream
 from .predictions import Given, Predictions, likelihood_of, summarise
@@ -70,6 +71,8 @@ def _assess(predictions: Predictions) -> Assessment:
     truth = replace(truth, weights=weights / weights.mean())
     assert truth.weights is not None
     scored = Scored(truth, np.arange(len(link)), truth.weights, link, link.__getitem__, True)
+    for note in likelihood.scoring_notes(scored):
+        warn(note, ConvergenceWarning)
     result = Assessment()
     for name, measure in _measures(likelihood).items():
         # Only a score for the rows as a whole has to know that there are no other folds.
