@@ -9,9 +9,12 @@ for (case in list.dirs(commandArgs(TRUE), recursive = FALSE)) {
     arguments[[tools::file_path_sans_ext(basename(path))]] <-
       if (endsWith(path, ".txt")) readLines(path) else readBin(path, "double", file.size(path) / 8)
   }
-  y <- matrix(arguments$y, ncol = 2)
-  arguments$y <- survival::Surv(y[, 1], y[, 2])
+  y <- matrix(arguments$y, length(arguments$foldid))
+  arguments$y <- do.call(survival::Surv, unname(split(y, col(y))))
+  if (!is.null(arguments$strata)) arguments$y <- stratifySurv(arguments$y, arguments$strata)
   arguments$x <- matrix(arguments$x, nrow(y))
+  if (!is.null(arguments$sparse)) arguments$x <- Matrix::Matrix(arguments$x, sparse = TRUE)
+  arguments[c("strata", "sparse")] <- NULL
   flags <- intersect(names(arguments), c("standardize", "grouped", "keep"))
   arguments[flags] <- lapply(arguments[flags], as.logical)
 

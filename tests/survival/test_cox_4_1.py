@@ -37,6 +37,15 @@ def make_cases():
     foldid = np.where(y[:, 1] == 0, 4, np.arange(len(y)) % 3 + 1)
     for measure in ("deviance", "C"):
         cases[f"eventless_fold_{measure}"] = x, y, {"foldid": foldid, "type_measure": measure}
+    # Sparse x, strata and (start, stop] data had a solver of their own.
+    for seed, kind in enumerate(["sparse", "strata", "late"]):
+        x, y = survival_data(seed, 50, 4, ties=True, late=kind == "late", scale=1000)
+        x = (x - 0.8 * x.mean(axis=0)) * (x > x[0])
+        options = {"nlambda": 6, "foldid": np.arange(50) % 3 + 1, "weights": 1 + np.arange(50) % 4}
+        options |= {"penalty_factor": [1, 0, 1, 2], "offset": np.arange(50) % 7 / 10}
+        if kind == "strata":
+            options["strata"] = np.arange(50) % 2
+        cases[kind] = sp.csc_array(x) if kind == "sparse" else x, y, options
     return cases
 
 
@@ -48,7 +57,8 @@ def results(tmp_path_factory):
     root = tmp_path_factory.mktemp("glmnet_4_1")
     for name, (x, y, options) in CASES.items():
         (root / name).mkdir()
-        for key, value in (r_arguments(options) | {"x": x, "y": y, "keep": True}).items():
+        given = {"x": x.toarray(), "sparse": True} if sp.issparse(x) else {"x": x}
+        for key, value in (r_arguments(options) | given | {"y": y, "keep": True}).items():
             if isinstance(value, str):
                 (root / name / f"{key}.txt").write_text(value + "\n")
             else:
@@ -66,6 +76,7 @@ def results(tmp_path_factory):
     return root
 
 
+@pytest.mark.filterwarnings("ignore:.*did not converge in mxitnr")
 @pytest.mark.parametrize("name", CASES)
 def test_path_and_cross_validation_match_glmnet_4_1(name, results):
     x, y, options = CASES[name]
@@ -93,14 +104,14 @@ def test_row_order_matters_only_for_ties_at_long_times():
     assert change_on_reversal(1000) > 1e-4
 
 
-def test_what_4_1_solved_differently_is_refused():
+def test_what_a_release_could_not_fit_is_refused():
     x, y = survival_data(0)
     for cause, changes in {
-        "sparse x": {"x": sp.csc_array(x)},
-        r"\(start, stop\]": {"y": survival_data(0, late=True)[1]},
-        "not strata": {"strata": np.arange(80) % 2},
-        "efron": {"cox_ties": "efron"},
+        "did not have Cox models on sparse x": {"x": sp.csc_array(x)},
+        r"did not have \(start, stop\]": {"y": survival_data(0, late=True)[1]},
+        "did not have strata": {"strata": np.arange(80) % 2},
+        "did not have cox_ties='efron'": {"cox_ties": "efron"},
         "last two times": {"y": np.column_stack([np.arange(1, 81), np.arange(80) >= 78])},
     }.items():
         with pytest.raises(ValueError, match=cause):
-            ep.glmnet(**{"x": x, "y": y} | changes, family="cox", reference="4.1")
+            ep.glmnet(**{"x": x, "y": y} | changes, family="cox", reference="4.0-2")

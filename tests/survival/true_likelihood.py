@@ -1,4 +1,4 @@
-"""The Cox partial likelihood by its definition, one risk set at a time, sharing no code with ours."""
+"""The Cox partial likelihood by its definition, sharing no code with the package."""
 
 import numpy as np
 

@@ -5,12 +5,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..._core.design import Design, linear_predictors
-from ..._core.fit import CoreProblem, fit_path
+from ..._core.fit import CoreProblem
 from ..._core.survival import RiskSets, cox_deviance, cox_terms
 from ..._inputs.arrays import is_sparse
-from ..._inputs.matrix import read_matrix
-from ..._support.threads import Work
 from ..._support.types import Floats
 from ..options import Options
 from .base import Response, Training
@@ -18,6 +15,9 @@ from .cox import times_of, true_risk_sets
 from .cox_4_1 import Cox41
 from .cox_times import Times
 from .glm_start import descend, unpenalised_columns
+
+_COXPH_TOLERANCE, _COXPH_ITERATIONS = 1e-9, 20  # the defaults of R's `coxph.control`
+_NUDGE = 1e-5  # for the Hessian, by central differences
 
 
 @dataclass(slots=True)
@@ -52,9 +52,8 @@ class ReweightedCox(Cox41):
 
     def adjust_settings(self, settings: dict[str, Any], options: Options) -> None:
         settings["devmax"] *= 0.99 / 0.999
-        settings["min_gain"] = (
-            options.control["fdev"] * self.gain_multiple
-        )  # even with a limit of 0
+        # Unlike the other solver, this one stops early even if a limit is 0.
+        settings["min_gain"] = options.control["fdev"] * self.gain_multiple
         settings["dfmax"] = settings["pmax"] = np.iinfo(np.int32).max
 
     def core_problem(self, response: Response, options: Options, training: Training) -> CoreProblem:
@@ -71,18 +70,42 @@ class ReweightedCox(Cox41):
             elif is_sparse(free):
                 link = offset + descend(free, family, family.weights, offset, options, False)
             else:
-                link = offset + _fit_as_coxph(free, family, offset)
+                link = _fit_as_coxph(free, family.times, weights, offset)
             family.start_score = family.reweight(link)[1]
         return CoreProblem("custom", offset=response.offset, custom=family)
 
 
-def _fit_as_coxph(columns: Floats, family: CoxOnRows, offset: Floats) -> Floats:
-    """Lambda max is taken at the unpenalised columns' optimum with Efron's ties."""
-    times, x = family.times.with_near_ties_merged(), read_matrix(columns)
-    sets = true_risk_sets(times, "efron")
-    problem = CoreProblem("cox", 1, times.status[None], offset[None], False, sets)
-    settings = {"lambda": np.zeros(1), "nlambda": 1, "pmax": x.shape[1], "exact": True}
-    with Work(progress=False) as work:
-        design = Design.open(x, work, weights=family.weights, centring="yes")
-        path = fit_path(design, problem, settings | {"thresh": 1e-20, "maxit": 1000}, work)
-        return linear_predictors(x, path.models, work)[:, 0, 0]
+def _fit_as_coxph(columns: Floats, times: Times, weights: Floats, offset: Floats) -> Floats:
+    """The link where `coxph` stops, which shows in lambda max: Newton steps, with Efron's ties."""
+    sets = true_risk_sets(times.with_near_ties_merged(), "efron")
+    counted = columns[weights > 0]
+    columns = (columns - counted.mean(axis=0)) / counted.std(axis=0)
+    saturated = _saturated_with_efron(sets, weights * times.status)
+
+    def log_likelihood(link: Floats) -> float:
+        deviance, _ = cox_deviance(sets, times.status, weights, link[:, None])
+        return float(saturated - deviance[0] / 2)
+
+    def gradient(link: Floats) -> Floats:
+        return cox_terms(sets, times.status, weights, link).score @ columns
+
+    link, reached, step = offset, log_likelihood(offset), None
+    for _ in range(_COXPH_ITERATIONS):
+        if step is None:
+            nudges = _NUDGE * columns.T
+            hessian = [(gradient(link - by) - gradient(link + by)) / (2 * _NUDGE) for by in nudges]
+            step = columns @ np.linalg.lstsq(hessian, gradient(link), 1e-9)[0]
+        tried = log_likelihood(link + step)
+        if abs(tried - reached) <= _COXPH_TOLERANCE * abs(tried):
+            return link + step
+        link, reached, step = (
+            (link + step, tried, None) if tried > reached else (link, reached, step / 2)
+        )
+    return link
+
+
+def _saturated_with_efron(sets: RiskSets, failing: Floats) -> float:
+    time = np.sort(sets.leave[failing > 0])
+    ties, total = np.bincount(time)[time], np.bincount(sets.leave, failing)[time]
+    gone = (np.arange(len(time)) - np.searchsorted(time, time)) / ties
+    return float(-(total / ties) @ np.log(total * (1 - gone)))

@@ -51,6 +51,10 @@ def start_family(
                 # R finds lambda max from a second fit, with the weights as given.
                 again = _null_model(as_given, options.intercept)
                 largest = _add_columns(as_given, free, again, options.intercept)
+            elif free is None and options.intercept and options.lambda_ is not None:
+                # R starts from a `glm` of the intercept, which stops up to 1e-9 short of the mean.
+                # That decides whether a variable enters at lambda max.
+                start = _fit_glm(sample, np.ones((len(sample.y), 1)), null)
         score = sample.working(largest)[1]
     starts = spread(start.eta, kept, count), spread(score, kept, count)
     return FamilyOnRows(sample, kept, *starts, null.deviance)
