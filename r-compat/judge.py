@@ -58,6 +58,8 @@ def judge(case: Case, r: Rscript | None = None, shuffles: int = MOST_SHUFFLES) -
             return Outcome("both refuse", complaint, str(error))
         if reasons.fails_at_first_lambda(theirs.warned) or _is_nan(theirs.fields):
             return Outcome("listed", "We raise an error where R gives the empty model or NaN.")
+        if "we cannot give glmnet" in str(error):
+            return Outcome("listed", "We refuse a fit whose old digits we cannot give.")
         return Outcome("failed", "only we refuse", str(error))
     if theirs is None:
         return Outcome("only R fails", complaint)

@@ -24,7 +24,7 @@ function(result, arguments, order, s, exact) {
     # Where R stops with an error, there is nothing to compare.
     add <- function(name, value)
         answers[[name]] <<- tryCatch(suppressWarnings(value), error = function(e) NULL)
-    prints_as_we_do <- packageVersion("glmnet") >= "4.1.1"
+    prints_as_we_do <- packageVersion("glmnet") >= "4.1.1" && getRversion() >= "4"
     is_grouped <- inherits(fit, "mrelnet") || isTRUE(fit$grouped)
 
     add("coef", stacked(coef(fit, s = s[1:3])))
@@ -54,10 +54,11 @@ function(result, arguments, order, s, exact) {
         add("exact", stacked(do.call(coef, c(list(fit, s = s[2:4], exact = TRUE), data))))
     }
     if (is_cv) {
-        add("name", unname(result$name))
+        if (prints_as_we_do) add("name", unname(result$name))
         add("cv_coef", stacked(coef(result, s = "lambda.min")))
         add("cv_link", ask(result))
-        if (!is_grouped) {
+        # With a family object, R counts the points if each has one variable.
+        if (!is_grouped && length(result$nzero) == length(result$cvm)) {
             add("nzero", result$nzero)
             # A standard error of 0 is printed as the digits of its rounding error.
             if (prints_as_we_do && all(result$cvsd > 1e-12 * result$cvm))

@@ -33,7 +33,11 @@ def test_length_and_values_are_excused_apart():
 
 def test_a_count_is_excused_once_r_has_flipped_each_of_its_terms():
     def fields(*beta):
-        return {"beta": sp.csc_array(np.c_[list(beta)]), "df": np.array([[np.count_nonzero(beta)]])}
+        return {
+            "beta": sp.csc_array(np.c_[list(beta)]),
+            "lambda": PATH,
+            "df": np.array([[np.count_nonzero(beta)]]),
+        }
 
     def wrong_count(ours, *shuffled):
         theirs = fields(1, 1e-17, 1e-17)
@@ -43,6 +47,11 @@ def test_a_count_is_excused_once_r_has_flipped_each_of_its_terms():
     assert wrong_count(fields(1, 0, 0), one, other) == []
     assert wrong_count(fields(1, 0, 0), one, one) == ["df"]
     assert wrong_count(fields(1, 0, 0) | {"df": np.zeros((1, 1))}, one, other) == ["df"]
+
+
+def test_a_huge_first_lambda_hides_no_error_in_the_second():
+    ours, theirs = (THEIRS | {"lambda": np.array([[9.9e35, last]])} for last in (1.0, 1.1))
+    assert mismatches(ours, theirs)["lambda"].first_point == 1
 
 
 def test_nan_neither_excuses_nor_is_excused():

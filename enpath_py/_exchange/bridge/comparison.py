@@ -21,6 +21,7 @@ from ...r.stream import shared_stream
 from ..parity.fields import Fields, mismatches, r_fields, unshuffled
 from ..parity.reasons import why_r_refuses
 from ..parity.report import Comparison, compare_results
+from ..records.against import compare_against
 from .arguments import RCall, RError
 from .data import plain_matrix
 from .session import glmnet_version
@@ -37,7 +38,9 @@ class _Ours(NamedTuple):
     warned: list[warnings.WarningMessage]
 
 
-def compare(x: Any, y: Any, cv: bool = False, **arguments: Any) -> Comparison:
+def compare(
+    x: Any, y: Any, cv: bool = False, *, against: Any = None, **arguments: Any
+) -> Comparison:
     """Run the same call here and in R's glmnet, and report how far apart the results are.
 
     This needs R, glmnet and rpy2. If the results differ for no listed reason, R is run again on
@@ -50,6 +53,8 @@ def compare(x: Any, y: Any, cv: bool = False, **arguments: Any) -> Comparison:
         then also says whether the same call without it differs.
     cv : bool
         Compare `cv_glmnet`, which takes its own arguments too. R is given `seed`, or our folds.
+    against : GlmnetFit or CvFit, optional
+        R's result, as from `read_rds`. It is compared in place of a live R, which is not needed.
 
     Returns
     -------
@@ -71,6 +76,8 @@ def compare(x: Any, y: Any, cv: bool = False, **arguments: Any) -> Comparison:
     """
     cv = scalars.flag(cv, "cv")
     refuse_dask(x, "x")
+    if against is not None:
+        return compare_against(x, y, cv, against, arguments)
     version, start = glmnet_version(), shared_stream().get_state()
     release, notes = _release(version)
     run = partial(_run, x, y, cv, start)

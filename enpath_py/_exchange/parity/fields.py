@@ -171,11 +171,16 @@ def differences(ours: Fields, theirs: Fields, x: Any = None) -> dict[str, Differ
     if x is not None:
         terms = terms.reshape(-1, x.shape[1]) * _largest_by_column(x)
     least = {"a0": 1e-5 * _largest_finite(terms), "dev_ratio": 1e-5}
-    return {
+    found = {
         name: difference(field, theirs[name], least.get(name.split()[-1], 0.0))
         for name, field in ours.items()
         if name in theirs
     }
+    if ours["lambda"].shape == theirs["lambda"].shape == (1, 2) and found["lambda"].agrees:
+        # A first lambda of 1e36 would hide any error in the second.
+        second = difference(ours["lambda"][:, 1:], theirs["lambda"][:, 1:])
+        found["lambda"] = found["lambda"] if second.agrees else second._replace(first_point=1)
+    return found
 
 
 def mismatches(ours: Fields, theirs: Fields, x: Any = None) -> dict[str, Difference]:

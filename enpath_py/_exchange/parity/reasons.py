@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._fitting.arguments import CONTROL
 from ..._tools.survival import c_index
-from .fields import Difference, Fields
+from .fields import Difference, Fields, difference
 
 SCORED = ("cv", "lambda_", "fit_preval", "relaxed cv", "relaxed lambda_", "relaxed gamma")
 _CUT_AT_SECOND_OR_THIRD = re.compile(r"error code -([123]000)?[23]\)")
@@ -91,7 +91,8 @@ def first_lambda(e: Evidence) -> Iterable[str]:
     if not e.is_default or e.arguments.get("lambda_") is not None or e.family == "object":
         return ()
     if e.theirs["points"] < 3:
-        return e.starting("lambda", *SCORED)
+        later = difference(e.ours["lambda"][:, -1:], e.theirs["lambda"][:, -1:])
+        return e.starting("lambda", *SCORED) if e.theirs["points"] == 1 or later.agrees else ()
     return e.scored_if(any(map(_CUT_AT_SECOND_OR_THIRD.search, e.warned)))  # in a fold
 
 
