@@ -52,13 +52,23 @@ typedef struct {
 
 /* ---- The design: x with its weights, centres and scales ----------------------------------- */
 
+typedef enum { ENP_FLOAT64, ENP_FLOAT32, ENP_INT32, ENP_INT16, ENP_INT8, ENP_UINT8 } enp_element;
+
+typedef struct {
+    const void *values;
+    int64_t stride; /* in entries */
+    enp_element element;
+} enp_column;
+
 /* Borrowed, and never written, for as long as a design made from it is open. */
 typedef struct {
     int32_t rows, columns;
-    const double *values;
+    const void *values;
     int64_t row_stride, column_stride; /* dense: in entries */
     const int64_t *column_starts;      /* sparse: columns + 1 of them; NULL if dense */
     const int32_t *row_indices;        /* sparse: increasing within a column */
+    enp_element element;               /* sparse: always float64 */
+    const enp_column *apart;           /* dense: each column, if they are not in one array; or NULL */
 } enp_matrix;
 
 typedef enum {

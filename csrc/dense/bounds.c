@@ -37,7 +37,7 @@ static void round_columns(void *argument, int32_t index, int32_t worker) {
         int32_t rows[ROUND_ROWS];
         const double *pointers[ROUND_ROWS];
         for (int32_t i = 0; i < count; i++) rows[i] = (int32_t)MIN(begin + i, x->rows - 1);
-        dense_rows(x, rows, count, (index_list){0}, first, width,
+        dense_rows(job->kernels, x, (index_list){rows, count}, (index_list){0}, first, width,
                    job->copies + worker * ROUND_ROWS * ROUND_COLUMNS, pointers);
         for (int32_t at = 0; at < count; at += ROW_GROUP) {
             row_tile tile = row_group(pointers, at, count, width, storage->origin + first);
@@ -80,7 +80,7 @@ static void bound_columns(void *argument, int32_t index, int32_t worker) {
     }
 }
 
-void dense_bounds(design_user *user, index_list columns, const double *vector, double *out) {
+void dense_coarse_bounds(design_user *user, index_list columns, const double *vector, double *out) {
     const enp_design *self = user->design;
     coarse_job job = {.design = self, .kernels = user->ctx->kernels, .columns = columns, .out = out};
     job.length = round_up(self->n, COARSE_PADDING);

@@ -9,16 +9,37 @@ enum { COPY_ROWS = 2048, COPY_COLUMNS = 64 };
 typedef struct {
     const enp_design *design;
     index_list columns;
-    double *copies;
-    int64_t spacing;
+    char **copies;
     int32_t column_tasks;
 } copying;
 
-ALWAYS_INLINE void gather(const double *from, int64_t step, int64_t count, int64_t ahead,
-                          double *restrict to) {
-    for (int64_t i = 0; i < count; i++) {
-        PREFETCH_FAR(from + i * step + ahead);
-        to[i] = from[i * step];
+/* Kernels read up to the padded length. That is safe within an array of finite numbers. */
+static bool serves_as_it_lies(const enp_design *self, int32_t j) {
+    const enp_matrix *x = &self->data.x;
+    const bool runs_on = !x->apart && x->column_stride == self->n && j + 1 < self->p && self->n >= PADDING;
+    return dense_column(x, j).stride == 1 && (self->n == self->stride || runs_on);
+}
+
+void dense_open_cache(context *ctx, enp_design *whole) {
+    dense_storage *storage = dense_of(whole);
+    storage->cached = NEW_IN(ctx, &whole->memory, const void *, whole->p);
+    storage->cached_as = NEW_IN(ctx, &whole->memory, uint8_t, whole->p);
+    if (8.0 * whole->n * whole->p <= MOST_WIDENED) return;
+    for (int32_t j = 0; j < whole->p; j++) {
+        const enp_column column = dense_column(&whole->data.x, j);
+        storage->cached_as[j] = (uint8_t)column.element;
+        if (column.element != ENP_FLOAT64 && serves_as_it_lies(whole, j)) storage->cached[j] = column.values;
+    }
+}
+
+ALWAYS_INLINE void gather(const enp_element element, enp_column from, int64_t begin, int64_t count,
+                          int64_t ahead, bool widens, char *restrict to) {
+    const size_t bytes = (size_t)element_bytes(element);
+    for (int64_t i = begin; i < begin + count; i++) {
+        const void *entry = advanced(element, from.values, i * from.stride);
+        PREFETCH_FAR(advanced(element, entry, ahead * from.stride));
+        if (element != ENP_FLOAT64 && widens) ((double *)to)[i] = entry_as(element, entry, 0);
+        else memcpy(to + (size_t)i * bytes, entry, bytes);
     }
 }
 
@@ -26,46 +47,56 @@ static void copy_tile(void *argument, int32_t index, int32_t worker) {
     (void)worker;
     const copying *job = argument;
     const enp_matrix *x = &job->design->data.x;
+    const uint8_t *cached_as = dense_of(job->design)->cached_as;
     const int64_t top = (int64_t)(index / job->column_tasks) * COPY_ROWS;
-    const int64_t bottom = MIN(top + COPY_ROWS, x->rows), step = x->row_stride;
+    const int64_t bottom = MIN(top + COPY_ROWS, x->rows);
     const int32_t first = index % job->column_tasks * COPY_COLUMNS;
     const int32_t last = MIN(first + COPY_COLUMNS, job->columns.count);
     /* Across rows, a short band keeps the cache lines that neighbouring columns share. */
-    const int64_t band = step == 1 ? COPY_ROWS : PADDING;
+    const int64_t band = x->apart || x->row_stride == 1 ? COPY_ROWS : 2 * PADDING;
     for (int64_t begin = top; begin < bottom; begin += band) {
-        const int64_t count = MIN(band, bottom - begin);
-        const int64_t ahead = begin + 3 * band <= x->rows ? 2 * band * step : 0;
+        const int64_t count = MIN(band, bottom - begin), ahead = begin + 2 * band <= x->rows ? band : 0;
         for (int32_t at = first; at < last; at++) {
-            const double *from = dense_entry(x, begin, job->columns.items[at]);
-            double *restrict to = job->copies + at * job->spacing + begin;
-            if (step == 1) memcpy(to, from, (size_t)count * sizeof *to);
-            else if (count < PADDING) gather(from, step, count, 0, to);
-            else gather(from, step, PADDING, ahead, to);
+            const enp_column from = dense_column(x, job->columns.items[at]);
+            const bool widens = cached_as[job->columns.items[at]] != from.element;
+            const int64_t bytes = element_bytes(from.element);
+            if (from.stride == 1 && !widens)
+                memcpy(job->copies[at] + begin * bytes, advanced(from.element, from.values, begin),
+                       (size_t)(count * bytes));
+            else BY_ELEMENT(from.element, gather, from, begin, count, ahead, widens, job->copies[at])
         }
     }
-    for (int32_t at = first; bottom == x->rows && at < last; at++)
-        memset(job->copies + at * job->spacing + bottom, 0,
-               (size_t)(job->spacing - bottom) * sizeof(double));
+    for (int32_t at = first; bottom == x->rows && at < last; at++) {
+        const int64_t bytes = element_bytes(cached_as[job->columns.items[at]]);
+        memset(job->copies[at] + bottom * bytes, 0, (size_t)((job->design->stride - bottom) * bytes));
+    }
+}
+
+/* Columns a whole number of pages apart would compete for the same cache sets. */
+static int64_t spacing_of(const enp_design *whole, int32_t j) {
+    const int64_t bytes = round_up(whole->stride * element_bytes(dense_of(whole)->cached_as[j]), CACHE_LINE);
+    return bytes + (bytes % 2048 ? 0 : CACHE_LINE);
 }
 
 void dense_cache_columns(design_user *user, index_list columns) {
     context *ctx = user->ctx;
     enp_design *whole = user->design->whole;
-    const double **cached = dense_of(whole)->cached;
+    const void **cached = dense_of(whole)->cached;
     const scratch_mark mark = scratch_now(ctx);
     int32_t *missing = SCRATCH(ctx, int32_t, columns.count), count = 0;
     lock(ctx, &whole->cache_lock);
     for (int32_t at = 0; at < columns.count; at++)
         if (!cached[item_at(columns, at)]) missing[count++] = item_at(columns, at);
     if (count) {
-        /* Columns a whole number of pages apart would compete for the same cache sets. */
-        int64_t spacing = whole->stride + (whole->stride % 256 ? 0 : PADDING);
-        copying job = {whole, {missing, count},
-                       UNCLEARED_IN(ctx, &whole->cache_memory, double, count * spacing), spacing,
+        copying job = {whole, {missing, count}, SCRATCH(ctx, char *, count),
                        (int32_t)divide_up(count, COPY_COLUMNS)};
+        int64_t bytes = 0;
+        for (int32_t at = 0; at < count; at++) bytes += spacing_of(whole, missing[at]);
+        char *room = UNCLEARED_IN(ctx, &whole->cache_memory, char, bytes);
+        for (int32_t at = 0; at < count; room += spacing_of(whole, missing[at++])) job.copies[at] = room;
         share_tasks(ctx, copy_tile, &job, (int32_t)divide_up(whole->n, COPY_ROWS) * job.column_tasks,
                     3.0 * count * whole->n);
-        for (int32_t at = 0; at < count; at++) cached[missing[at]] = job.copies + at * spacing;
+        for (int32_t at = 0; at < count; at++) cached[missing[at]] = job.copies[at];
     }
     unlock(ctx);
     scratch_release(ctx, mark);

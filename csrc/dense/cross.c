@@ -56,8 +56,8 @@ static void pack_run(const crossing *job, const band *at, const side *of, int32_
         const double *pointers[PACK_ROWS];
         double root_weight[PACK_ROWS];
         for (int32_t i = 0; i < count; i++) root_weight[i] = sqrt(job->request->weight[rows[i]]);
-        dense_rows(&job->design->data.x, rows, count, of->columns, first, width,
-                   job->copies + at->worker * PACK_ROWS * PACK_COLUMNS, pointers);
+        dense_rows(job->kernels, &job->design->data.x, (index_list){rows, count}, of->columns, first,
+                   width, job->copies + at->worker * PACK_ROWS * PACK_COLUMNS, pointers);
         for (int32_t i = 0; i < count; i += ROW_GROUP) {
             row_tile tile = row_group(pointers, i, count, width, of->centre + first);
             job->kernels->pack(&tile, of->scale + first, root_weight + i, of->panel, panel_stride,

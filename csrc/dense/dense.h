@@ -1,5 +1,5 @@
-/* A dense x, read where it lies, in either order. Columns that coordinate descent needs are
- * copied, once, to a cache that all the subsets of a design share. */
+/* A dense x, read where it lies, in any order and of any element. Columns that coordinate descent
+ * needs are copied, once, to a cache that all the subsets of a design share. */
 #ifndef ENP_DENSE_H
 #define ENP_DENSE_H
 
@@ -15,19 +15,34 @@ typedef struct {
     double *origin;
     column_sums totals;
     double *drift; /* a subset's mean minus the whole's centre, without cancellation */
-    /* These two belong to the whole design, under its cache lock. */
-    const double **cached;
+    /* The rest belong to the whole design, and the first two are under its cache lock. */
+    const void **cached;
     int16_t *coarse;
+    uint8_t *cached_as; /* each column's element there */
 } dense_storage;
 
 static inline dense_storage *dense_of(const enp_design *design) { return design->storage; }
 
-static inline const double *dense_entry(const enp_matrix *x, int64_t i, int64_t j) {
-    return x->values + i * x->row_stride + j * x->column_stride;
+static inline enp_column dense_column(const enp_matrix *x, int64_t j) {
+    if (x->apart) return x->apart[j];
+    return (enp_column){advanced(x->element, x->values, j * x->column_stride), x->row_stride, x->element};
 }
 
-/* Points `pointers` at a tile of x, first copying it to `copy` unless its rows are contiguous. */
-void dense_rows(const enp_matrix *x, const int32_t *rows, int32_t count, index_list columns,
+static inline double column_entry(enp_column column, int64_t i) {
+    return entry_as(column.element, column.values, i * column.stride);
+}
+
+static inline bool has_contiguous_rows(const enp_matrix *x) {
+    return !x->apart && x->column_stride == 1;
+}
+
+/* Of an x with contiguous rows. */
+static inline const void *dense_row(const enp_matrix *x, int64_t i, int64_t first) {
+    return advanced(x->element, x->values, i * x->row_stride + first);
+}
+
+/* Points `pointers` at a tile of x, first copying it to `copy` unless it is rows of float64. */
+void dense_rows(const kernel_table *kernels, const enp_matrix *x, index_list rows, index_list columns,
                 int32_t first, int32_t width, double *copy, const double **pointers);
 
 /* The group that starts at `first`, of `count` rows in all. */
@@ -40,16 +55,25 @@ static inline row_tile row_group(const double *const *rows, int32_t first, int32
 /* The rows with positive weight. `rows` has room for all. */
 index_list weighted_rows(const enp_design *self, const double *weight, int32_t *rows);
 
+void dense_open_cache(context *ctx, enp_design *whole);
 void dense_cache_columns(design_user *user, index_list columns);
 
-/* Cached columns from position `first` of a list. Past its end, the first stands in. */
-static inline block dense_block(const enp_design *self, index_list columns, int32_t first) {
-    const double **cached = dense_of(self->whole)->cached;
+/* Puts a cached column in place k of a block, and returns what standardises it once centred. */
+static inline double place_column(const enp_design *self, int32_t j, int k, block *columns) {
+    const dense_storage *cache = dense_of(self->whole);
+    columns->values[k] = cache->cached[j];
+    columns->element[k] = cache->cached_as[j];
+    columns->centre[k] = self->centre[j];
+    return self->scale[j];
+}
+
+/* The same from position `first` of a list. Past its end, the first stands in. */
+static inline block dense_block(const enp_design *self, index_list columns, int32_t first,
+                                double *scale) {
     block result;
     for (int k = 0; k < BLOCK; k++) {
-        int32_t j = item_at(columns, first + k < columns.count ? first + k : first);
-        result.values[k] = cached[j];
-        result.centre[k] = self->centre[j];
+        const int32_t j = item_at(columns, first + k < columns.count ? first + k : first);
+        scale[k] = place_column(self, j, k, &result);
     }
     return result;
 }
@@ -68,7 +92,8 @@ static inline int64_t tile_start(row_tiling tiling, int32_t tile) {
 }
 
 void dense_measure(context *ctx, enp_design *self);
-void dense_bounds(design_user *user, index_list columns, const double *vector, double *out);
+void dense_scan(design_user *user, index_list columns, const double *vector, double *out);
+void dense_coarse_bounds(design_user *user, index_list columns, const double *vector, double *out);
 void dense_cross(design_user *user, const cross_request *request);
 void dense_expand(design_user *user, const expansion_request *request);
 void dense_derive_gram(design_user *user, const double *whole_gram, double *gram);

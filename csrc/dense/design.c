@@ -1,31 +1,45 @@
-#include "dense/dense.h"
+#include <math.h>
 
+#include "dense/dense.h"
 #include "support/team.h"
 
 /* Several columns at once fill whole cache lines of the copy. */
-ALWAYS_INLINE void turn_columns(const enp_matrix *x, index_list rows, index_list columns,
-                                int32_t first, const int together, double *restrict copy,
-                                int64_t width) {
-    const double *from[PADDING];
-    for (int k = 0; k < together; k++) from[k] = dense_entry(x, 0, item_at(columns, first + k));
+ALWAYS_INLINE void turn_columns(const enp_element element, const enp_matrix *x, index_list rows,
+                                index_list columns, int32_t first, const int together,
+                                double *restrict copy, int64_t width) {
+    const void *from[PADDING];
+    for (int k = 0; k < together; k++) from[k] = dense_column(x, item_at(columns, first + k)).values;
+    const int64_t stride = dense_column(x, item_at(columns, first)).stride;
     for (int32_t i = 0; i < rows.count; i++) {
-        const int64_t place = rows.items[i] * x->row_stride;
-        for (int k = 0; k < together; k++) copy[i * width + k] = from[k][place];
+        const int64_t place = rows.items[i] * stride;
+        for (int k = 0; k < together; k++) copy[i * width + k] = entry_as(element, from[k], place);
     }
 }
 
-void dense_rows(const enp_matrix *x, const int32_t *rows, int32_t count, index_list columns,
+void dense_rows(const kernel_table *kernels, const enp_matrix *x, index_list rows, index_list columns,
                 int32_t first, int32_t width, double *copy, const double **pointers) {
-    if (x->column_stride == 1 && !columns.items) {
-        for (int32_t i = 0; i < count; i++) pointers[i] = dense_entry(x, rows[i], first);
-        return;
+    const bool in_order = has_contiguous_rows(x) && !columns.items;
+    const bool in_place = in_order && x->element == ENP_FLOAT64;
+    for (int32_t i = 0; i < rows.count; i++) {
+        const int64_t row = rows.items[i];
+        pointers[i] = in_place ? dense_row(x, row, first) : copy + (int64_t)i * width;
+        if (in_order && !in_place)
+            kernels->widen_row(x->element, dense_row(x, row, first),
+                               dense_row(x, MIN(row + 2 * ROW_GROUP, x->rows - 1), first), width,
+                               copy + (int64_t)i * width);
     }
-    for (int32_t i = 0; i < count; i++) pointers[i] = copy + (int64_t)i * width;
+    if (in_order) return;
     int32_t at = 0;
-    for (; at + PADDING <= width; at += PADDING)
-        turn_columns(x, (index_list){rows, count}, columns, first + at, PADDING, copy + at, width);
+    for (; !x->apart && at + PADDING <= width; at += PADDING)
+        BY_ELEMENT(x->element, turn_columns, x, rows, columns, first + at, PADDING, copy + at, width)
     for (; at < width; at++)
-        turn_columns(x, (index_list){rows, count}, columns, first + at, 1, copy + at, width);
+        BY_ELEMENT(dense_column(x, item_at(columns, first + at)).element, turn_columns, x, rows, columns,
+                   first + at, 1, copy + at, width)
+}
+
+static void dense_read_column(const enp_matrix *x, int32_t j, double *out) {
+    const enp_column column = dense_column(x, j);
+    for (int32_t i = 0; i < x->rows; i++) out[i] = column_entry(column, i);
 }
 
 index_list weighted_rows(const enp_design *self, const double *weight, int32_t *rows) {
@@ -59,11 +73,10 @@ static void product_task(void *argument, int32_t index, int32_t worker) {
     const enp_design *self = job->design;
     int32_t first = index * job->columns_a_task;
     for (int32_t last = MIN(first + job->columns_a_task, job->columns.count); first < last;) {
-        block columns = dense_block(self, job->columns, first);
-        double sums[BLOCK];
+        double sums[BLOCK], scale[BLOCK];
+        block columns = dense_block(self, job->columns, first, scale);
         job->kernels->products(&columns, job->in, self->stride, sums);
-        for (int k = 0; k < BLOCK && first < last; k++, first++)
-            job->out[first] = sums[k] * self->scale[item_at(job->columns, first)];
+        for (int k = 0; k < BLOCK && first < last; k++, first++) job->out[first] = sums[k] * scale[k];
     }
 }
 
@@ -82,9 +95,10 @@ static void add_task(void *argument, int32_t tile, int32_t worker) {
     (void)worker;
     const column_job *job = argument;
     for (int32_t first = 0; first < job->columns.count; first += BLOCK) {
-        block_move move = {.columns = dense_block(job->design, job->columns, first)};
+        double scale[BLOCK];
+        block_move move = {.columns = dense_block(job->design, job->columns, first, scale)};
         for (int32_t at = first; at < MIN(first + BLOCK, job->columns.count); at++)
-            move.step[at - first] = job->in[at] * job->design->scale[item_at(job->columns, at)];
+            move.step[at - first] = job->in[at] * scale[at - first];
         job->kernels->move(&move, job->out, tile_start(job->tiling, tile),
                            tile_start(job->tiling, tile + 1));
     }
@@ -104,8 +118,7 @@ static void dense_finish(context *ctx, enp_design *self) {
         double *product = self->target_product + k * self->padded_p;
         ctx->kernels->product(product, self->scale, self->padded_p, product);
     }
-    if (self->whole == self)
-        dense_of(self)->cached = NEW_IN(ctx, &self->memory, const double *, self->p);
+    if (self->whole == self) dense_open_cache(ctx, self);
     const double row_cost = self->n < TALL_ROWS ? DENSE_PASS_COST : TALL_PASS_COST;
     self->column_cost = row_cost * self->n + DENSE_TURN_COST;
     self->product_cost = DENSE_PRODUCT_COST * self->n + DENSE_SUM_COST;
@@ -114,7 +127,22 @@ static void dense_finish(context *ctx, enp_design *self) {
     self->pack_cost = DENSE_PACK_COST * self->n;
     self->pair_cost = DENSE_PAIR_COST * self->n;
     self->gram_entries = MAX((double)self->n * self->p, 65536);
-    self->has_cheap_bounds = self->p > self->n && self->p >= 512;
+    /* A 16-bit copy of an x that is no wider would gain nothing. */
+    const enp_matrix *x = &self->data.x;
+    const int64_t bytes = element_bytes(dense_column(x, self->p / 2).element);
+    if (self->p < LEAST_BOUNDED) return;
+    if (bytes <= 2 && has_contiguous_rows(x))
+        self->bounds_all_from = 1 + (int32_t)(self->p * (SCANNED_COST / GATHERED_COST));
+    self->has_cheap_bounds = self->bounds_all_from || (bytes > 2 && self->p > self->n);
+}
+
+static void dense_bounds(design_user *user, index_list columns, const double *vector, double *out) {
+    if (!user->design->bounds_all_from) {
+        dense_coarse_bounds(user, columns, vector, out);
+        return;
+    }
+    dense_scan(user, columns, vector, out);
+    for (int32_t at = 0; at < columns.count; at++) out[at] = fabs(out[at]) * (1 + 1e-9);
 }
 
 const design_ops dense_ops = {
@@ -127,5 +155,6 @@ const design_ops dense_ops = {
     .expand = dense_expand,
     .derive_gram = dense_derive_gram,
     .sweeper = dense_sweeper,
+    .read_column = dense_read_column,
     .predict = dense_predict,
 };

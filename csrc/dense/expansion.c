@@ -39,14 +39,16 @@ static void expand_tile(void *argument, int32_t tile, int32_t worker) {
     for (band.begin = top; band.begin < bottom; band.begin += band.rows) {
         const int64_t left = bottom - band.begin;
         band.rows = round_up(divide_up(left, divide_up(left, BAND_ROWS)), PADDING);
-        block next = dense_block(job->design, columns, 0);
+        double scale[BLOCK];
+        block next = dense_block(job->design, columns, 0, scale);
         for (int32_t first = 0; first < columns.count; first += BLOCK) {
             const block current = next;
             const bool wraps = first + BLOCK >= columns.count;
-            const double *ahead[BLOCK];
-            next = dense_block(job->design, columns, wraps ? 0 : first + BLOCK);
+            const void *ahead[BLOCK];
+            next = dense_block(job->design, columns, wraps ? 0 : first + BLOCK, scale);
             for (int k = 0; k < BLOCK; k++)
-                ahead[k] = next.values[k] + MIN(band.begin + wraps * band.rows, bottom - band.rows);
+                ahead[k] = advanced(next.element[k], next.values[k],
+                                    MIN(band.begin + wraps * band.rows, bottom - band.rows));
             job->kernels->cross_block(&band, &current, first / BLOCK, ahead);
         }
     }

@@ -39,21 +39,25 @@ static void sum_tile(void *argument, int32_t index, int32_t worker) {
     const int64_t bottom = MIN(top + job->chunk_rows, job->rows.count);
     const int32_t left = index % job->column_tasks * TASK_COLUMNS;
     const int32_t right = (int32_t)MIN((int64_t)left + TASK_COLUMNS, self->p);
-    const int32_t most_columns = self->data.x.column_stride == 1 ? TASK_COLUMNS : COPY_COLUMNS;
+    /* The copy is long in the direction in which x is contiguous. */
+    const enp_matrix *x = &self->data.x;
+    const int32_t most_columns = has_contiguous_rows(x) ? TASK_COLUMNS : COPY_COLUMNS;
+    const int32_t most_rows = has_contiguous_rows(x) && x->element != ENP_FLOAT64 ? ROW_GROUP : COPY_ROWS;
     double *copy = job->workspace + worker * job->workspace_each;
     double *weights = copy + COPY_ROWS * COPY_COLUMNS;
     const double *pointers[COPY_ROWS];
 
-    for (int64_t begin = top; begin < bottom; begin += COPY_ROWS) {
+    for (int64_t begin = top; begin < bottom; begin += most_rows) {
         const int32_t *rows = job->rows.items + begin;
-        const int32_t count = (int32_t)MIN(COPY_ROWS, bottom - begin);
+        const int32_t count = (int32_t)MIN(most_rows, bottom - begin);
         for (int32_t at = 0, filled = 0; at < count; at += ROW_GROUP)
             for (int32_t set = 0; set < job->sets; set++)
                 for (int32_t i = at; i < MIN(at + ROW_GROUP, count); i++)
                     weights[filled++] = row_weight(self, set, rows[i]);
         for (int32_t j = left; j < right; j += MIN(most_columns, right - j)) {
             int32_t width = MIN(most_columns, right - j);
-            dense_rows(&self->data.x, rows, count, (index_list){0}, j, width, copy, pointers);
+            dense_rows(job->kernels, x, (index_list){rows, count}, (index_list){0}, j, width, copy,
+                       pointers);
             for (int32_t at = 0; at < count; at += ROW_GROUP) {
                 row_tile tile = row_group(pointers, at, count, width, dense_of(self)->origin + j);
                 job->kernels->moments(&tile, weights + at * job->sets, job->sets, self->padded_p,
@@ -92,12 +96,12 @@ static column_sums sum_rows(context *ctx, const enp_design *self, index_list row
 
 /* The slow way, for the few columns whose sums cancel. It also tells which are constant. */
 static void measure_column(enp_design *self, int32_t j, int32_t weighted_row) {
-    const enp_matrix *x = &self->data.x;
-    const double first = *dense_entry(x, weighted_row, j);
+    const enp_column column = dense_column(&self->data.x, j);
+    const double first = column_entry(column, weighted_row);
     column_shape shape = CONSTANT;
     double mean = 0, variance = 0;
     for (int32_t i = 0; i < self->n; i++) {
-        double value = *dense_entry(x, i, j);
+        double value = column_entry(column, i);
         mean += self->weight[i] * (value - first);
         if (value == first || !self->included[i]) continue;
         shape = self->weight[i] > 0 ? VARIES : MIN(shape, FLAT);
@@ -106,7 +110,7 @@ static void measure_column(enp_design *self, int32_t j, int32_t weighted_row) {
     for (int32_t k = 0; k < self->data.target_count; k++)
         self->target_product[k * self->padded_p + j] = 0;
     for (int32_t i = 0; shape == VARIES && i < self->n; i++) {
-        double centred = *dense_entry(x, i, j) - mean;
+        double centred = column_entry(column, i) - mean;
         variance += self->weight[i] * centred * centred;
         for (int32_t k = 0; k < self->data.target_count; k++)
             self->target_product[k * self->padded_p + j] += row_weight(self, 1 + k, i) * centred;
@@ -137,7 +141,7 @@ void dense_measure(context *ctx, enp_design *self) {
     if (source == self) {
         storage->origin = NEW_IN(ctx, &self->memory, double, width);
         for (int32_t j = 0; j < self->p; j++)
-            storage->origin[j] = *dense_entry(&self->data.x, weighted_row, j);
+            storage->origin[j] = column_entry(dense_column(&self->data.x, j), weighted_row);
         int32_t *rows = UNCLEARED(ctx, int32_t, self->n);
         for (int32_t i = 0; i < self->n; i++) rows[i] = i;
         own = storage->totals = sum_rows(ctx, self, (index_list){rows, self->n}, &self->memory);

@@ -16,6 +16,14 @@ typedef struct {
 
 static int64_t workspace_size(const predicting *self) { return PADDING * (DEPTH + self->width); }
 
+ALWAYS_INLINE void pick(const enp_element element, enp_column column, const int64_t *rows,
+                        int32_t count, double *restrict out) {
+    for (int32_t i = 0; i < count; i++) {
+        PREFETCH_FAR(advanced(element, column.values, rows[PADDING + i] * column.stride));
+        out[i] = entry_as(element, column.values, rows[i] * column.stride);
+    }
+}
+
 static void predict_dense_rows(void *argument, int32_t index, int32_t worker) {
     const predicting *self = argument;
     const kernel_table *kernels = self->kernels;
@@ -25,18 +33,15 @@ static void predict_dense_rows(void *argument, int32_t index, int32_t worker) {
     const int64_t bottom = MIN((index + (int64_t)1) * TASK_ROWS, self->request.rows.count);
     for (int64_t top = (int64_t)index * TASK_ROWS; top < bottom; top += panel) {
         const int32_t count = (int32_t)MIN(panel, bottom - top);
+        int64_t rows[2 * PADDING]; /* these, and those to fetch */
+        for (int32_t i = 0; i < 2 * PADDING; i++)
+            rows[i] = item_at(self->request.rows, (int32_t)MIN(top + i, self->request.rows.count - 1));
         memset(sums, 0, (size_t)(panel * self->width) * sizeof *sums);
         for (int64_t first = 0; first < models->used; first += DEPTH) {
             const int32_t depth = (int32_t)MIN(DEPTH, models->used - first);
-            for (int32_t i = 0; i < count; i++) {
-                const double *row = dense_entry(self->request.x, item_at(self->request.rows, (int32_t)top + i), 0);
-                const int64_t later = MIN(top + panel + i, self->request.rows.count - 1);
-                const double *ahead = dense_entry(self->request.x, item_at(self->request.rows, (int32_t)later), 0);
-                for (int32_t at = 0; at < depth; at++) {
-                    const int64_t place = models->columns[first + at] * self->request.x->column_stride;
-                    PREFETCH_FAR(ahead + place);
-                    values[at * panel + i] = row[place];
-                }
+            for (int32_t at = 0; at < depth; at++) {
+                const enp_column column = dense_column(self->request.x, models->columns[first + at]);
+                BY_ELEMENT(column.element, pick, column, rows, count, values + at * panel)
             }
             for (int32_t at = 0; at < panels; at += kernels->panel_group)
                 kernels->multiply(self->panels + first * self->width + (int64_t)at * panel * depth,

@@ -89,7 +89,8 @@ ALWAYS_INLINE void update_block(dense_sweep *self, const int32_t channels, const
                 values[k * BLOCK + a] += self->tiles[tile * channels + k].sums.gradient[a];
         self->moves[k].shift = 0;
     }
-    self->has_move = false;
+    bool has_moved[BLOCK];
+    int mover = 0;
     UNROLLED for (int a = 0; a < BLOCK; a++) {
         const double *cross = memo->cross + a * (a + 1) / 2;
         if (coords->follow_weights && a < count) coords->curvature[memo->columns[a]] = cross[a];
@@ -102,13 +103,20 @@ ALWAYS_INLINE void update_block(dense_sweep *self, const int32_t channels, const
         for (int32_t k = 0; k < channels; k++) {
             const double step = values[k * BLOCK + a] = moved ? coords->step[k] : 0;
             self->moves[k].step[a] = step * scale[a];
-            /* A column that does not move is replaced by one that is being read anyway. */
-            self->moves[k].columns.values[a] = moved ? self->next.values[a] : model->weight;
-            self->moves[k].columns.centre[a] = self->next.centre[a];
             model->residual_sum[k] -= step * memo->total[a];
         }
-        self->has_move |= moved;
+        if (moved) mover = a;
+        has_moved[a] = moved;
     }
+    /* A column that does not move is replaced by one that is being read anyway. */
+    self->has_move = has_moved[mover];
+    block *columns = &self->moves[0].columns;
+    *columns = self->next;
+    UNROLLED for (int a = 0; a < BLOCK; a++) {
+        columns->values[a] = self->next.values[has_moved[a] ? a : mover];
+        columns->element[a] = self->next.element[has_moved[a] ? a : mover];
+    }
+    for (int32_t k = 1; k < channels; k++) self->moves[k].columns = *columns;
 }
 
 /* Each reading starts where the last ended, among rows that are still in the cache. */
@@ -127,7 +135,6 @@ static void pass(sweeper *base, index_list list, bool full) {
     dense_sweep *self = (dense_sweep *)base;
     design_user *user = base->model->user;
     const enp_design *design = user->design;
-    const double **cached = dense_of(design->whole)->cached;
     memo_list *known = full ? &self->of_full : &self->of_active;
     if (full) dense_cache_columns(user, list);
     for (int32_t first = 0, number = 0; first < list.count; first += BLOCK, number++) {
@@ -139,9 +146,7 @@ static void pass(sweeper *base, index_list list, bool full) {
             const int32_t j = list.items[first + (a < count ? a : 0)];
             is_new = is_new || memo->columns[a] != j;
             memo->columns[a] = j;
-            scale[a] = design->scale[j];
-            self->next.values[a] = cached[j];
-            self->next.centre[a] = design->centre[j];
+            scale[a] = place_column(design, j, a, &self->next);
         }
         self->measuring = is_new;
         read_rows(self, user->ctx, BLOCK * self->channels * design->column_cost);

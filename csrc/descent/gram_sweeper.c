@@ -129,7 +129,7 @@ ALWAYS_INLINE void pass_as(gram_sweep *self, index_list list, const int32_t chan
             const block_move *move = &self->moves[k];
             double gradient = self->gradient[k * self->width + slot];
             for (int at = 0; at < waiting; at++)
-                gradient += move->step[at] * move->columns.values[at][slot];
+                gradient += move->step[at] * ((const double *)move->columns.values[at])[slot];
             coords->gradient[k] = gradient;
         }
         if (!coordinates_update(coords, channels, j)) continue;
@@ -178,7 +178,7 @@ static void pass_by_halves(gram_sweep *self, index_list list) {
         for (int a = 0; a < count; a++) {
             const int32_t j = items[a];
             double current = gradient[j] = opening[j] + sums.gradient[a];
-            for (int b = 0; b < a; b++) current += move.step[b] * next.values[a][items[b]];
+            for (int b = 0; b < a; b++) current += move.step[b] * self->columns[j][items[b]];
             steps[j] = move.step[a] = -coordinate_step(model->coords, j, current);
         }
         checkpoint(ctx, 2.0 * items[0]);

@@ -134,6 +134,11 @@ static int32_t refine(strong_set *self, int32_t count, uint8_t precision, double
         int32_t j = self->batch[batch.count] = self->candidates[at];
         batch.count += self->precision[j] < precision;
     }
+    if (precision == BOUNDED && design->bounds_all_from && batch.count >= design->bounds_all_from) {
+        batch.count = 0;
+        for (int32_t j = 0; j < design->p; j++)
+            if (!isnan(self->size[j]) && self->precision[j] < precision) self->batch[batch.count++] = j;
+    }
     for (int32_t k = 0; batch.count && k < self->channels; k++) {
         (precision == EXACT ? design->ops->products : design->ops->bounds)(
             self->user, batch, self->residual + k * design->stride, self->products);

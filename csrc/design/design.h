@@ -71,7 +71,8 @@ typedef struct {
     void (*derive_gram)(design_user *user, const double *whole_gram, double *gram);
     /* Runs a quadratic's passes through its residual. */
     struct sweeper *(*sweeper)(struct quadratic *model);
-    /* On x's own scale, so it needs no design. */
+    /* These two are on x's own scale, so they need no design. */
+    void (*read_column)(const enp_matrix *x, int32_t j, double *out);
     void (*predict)(context *ctx, const prediction *request);
 } design_ops;
 
@@ -111,6 +112,7 @@ struct enp_design {
     double gram_entries; /* the most that a Gram matrix may hold */
     int32_t most_expanded;
     double expanded_pair_cost;
+    int32_t bounds_all_from; /* columns, from which bounding them all costs no more; or 0 */
     bool has_cheap_bounds, gram_is_derived;
 
     /* Built on first use, under the locks. */

@@ -2,31 +2,42 @@
 
 #define EACH_COLUMN(k) UNROLLED for (int k = 0; k < BLOCK; k++)
 
+/* A kernel is compiled for blocks of each one element, and for MIXED, which asks each column. */
+enum { MIXED = -1 };
+
+#define BY_BLOCKS(one, other, function, ...)                                                       \
+    if (memcmp((one)->element, (other)->element, BLOCK) ||                                         \
+        memcmp((one)->element, (one)->element + 1, BLOCK - 1))                                     \
+        function(MIXED, __VA_ARGS__);                                                              \
+    else BY_ELEMENT((enp_element)(one)->element[0], function, __VA_ARGS__)
+
 typedef struct {
-    const double *values[BLOCK];
+    const void *values[BLOCK];
     vec centre[BLOCK];
+    enp_element element[BLOCK];
 } loaded_block;
 
-INLINE loaded_block load_block(const block *columns) {
+INLINE loaded_block load_block(const int element, const block *columns) {
     loaded_block loaded;
     EACH_COLUMN(k) {
         loaded.values[k] = columns->values[k];
         loaded.centre[k] = splat(columns->centre[k]);
+        loaded.element[k] = (enp_element)(element == MIXED ? columns->element[k] : element);
     }
     return loaded;
 }
 
 INLINE vec centred(const loaded_block *columns, int k, int64_t row) {
-    return sub(load(columns->values[k] + row), columns->centre[k]);
+    return sub(load_as(columns->element[k], columns->values[k], row), columns->centre[k]);
 }
 
-INLINE void sweep_as(const bool moving, const bool probing, const bool measuring,
+INLINE void sweep_as(const int element, const bool moving, const bool probing, const bool measuring,
                      const lazy_residual *residual, const block_move *move, const block *next,
                      int64_t begin, int64_t end, block_sums *sums) {
     const double *base = residual->base, *weight = residual->weight;
     double *movement = residual->movement;
-    const loaded_block moved = load_block(moving ? &move->columns : next);
-    const loaded_block probed = load_block(probing ? next : &move->columns);
+    const loaded_block moved = load_block(element, moving ? &move->columns : next);
+    const loaded_block probed = load_block(element, probing ? next : &move->columns);
     const vec shift = splat(moving ? move->shift : 0);
     vec step[BLOCK], gradient[BLOCK], total[BLOCK], cross[10];
     EACH_COLUMN(k) {
@@ -69,20 +80,29 @@ INLINE void sweep_as(const bool moving, const bool probing, const bool measuring
     }
 }
 
+INLINE void probe_as(const int element, const lazy_residual *residual, const block_move *move,
+                     const block *next, bool measure, int64_t begin, int64_t end, block_sums *sums) {
+    if (move && measure) sweep_as(element, true, true, true, residual, move, next, begin, end, sums);
+    else if (move) sweep_as(element, true, true, false, residual, move, next, begin, end, sums);
+    else if (measure) sweep_as(element, false, true, true, residual, move, next, begin, end, sums);
+    else sweep_as(element, false, true, false, residual, move, next, begin, end, sums);
+}
+
 KERNEL void sweep(const lazy_residual *residual, const block_move *move, const block *next,
                   bool measure, int64_t begin, int64_t end, block_sums *sums) {
-    if (move && measure) sweep_as(true, true, true, residual, move, next, begin, end, sums);
-    else if (move) sweep_as(true, true, false, residual, move, next, begin, end, sums);
-    else if (measure) sweep_as(false, true, true, residual, move, next, begin, end, sums);
-    else sweep_as(false, true, false, residual, move, next, begin, end, sums);
+    const block *moved = move ? &move->columns : next;
+    BY_BLOCKS(next, moved, probe_as, residual, move, next, measure, begin, end, sums)
 }
 
 KERNEL void apply_move(const block_move *move, double *vector, int64_t begin, int64_t end) {
-    sweep_as(true, false, false, &(lazy_residual){.movement = vector}, move, NULL, begin, end, NULL);
+    const lazy_residual target = {NULL, NULL, vector};
+    const block *moved = &move->columns;
+    BY_BLOCKS(moved, moved, sweep_as, true, false, false, &target, move, NULL, begin, end, NULL)
 }
 
-KERNEL void products(const block *columns, const double *vector, int64_t length, double *out) {
-    const loaded_block loaded = load_block(columns);
+INLINE void products_as(const int element, const block *columns, const double *vector, int64_t length,
+                        double *out) {
+    const loaded_block loaded = load_block(element, columns);
     vec sums[BLOCK];
     EACH_COLUMN(k) sums[k] = splat(0);
     for (int64_t row = 0; row < length; row += LANES) {
@@ -90,6 +110,10 @@ KERNEL void products(const block *columns, const double *vector, int64_t length,
         EACH_COLUMN(k) sums[k] = mul_add(centred(&loaded, k, row), r, sums[k]);
     }
     sum_lanes_of_four(sums[0], sums[1], sums[2], sums[3], out);
+}
+
+KERNEL void products(const block *columns, const double *vector, int64_t length, double *out) {
+    BY_BLOCKS(columns, columns, products_as, columns, vector, length, out)
 }
 
 KERNEL void coarse_products(const int16_t *matrix, int64_t length, const int32_t *columns,

@@ -10,8 +10,8 @@ INLINE void add_four(double *to, const vec *sums) {
 }
 
 /* Interleaves the block's columns, plain and weighted. */
-INLINE void pack_block(const cross_band *band, const block *columns, int32_t number) {
-    const loaded_block loaded = load_block(columns);
+INLINE void pack_block(const int element, const cross_band *band, const block *columns, int32_t number) {
+    const loaded_block loaded = load_block(element, columns);
     double *plain = band->packed + number * BLOCK * band->rows, *weighted = band->weighted;
     vec gradient[BLOCK], total[BLOCK];
     EACH_COLUMN(k) gradient[k] = total[k] = splat(0);
@@ -31,16 +31,18 @@ INLINE void pack_block(const cross_band *band, const block *columns, int32_t num
 }
 
 KERNEL void cross_block(const cross_band *band, const block *columns, int32_t number,
-                        const double *const *ahead) {
-    pack_block(band, columns, number);
+                        const void *const *ahead) {
+    BY_BLOCKS(columns, columns, pack_block, band, columns, number)
+    const int64_t bytes = element_bytes((enp_element)columns->element[0]);
     for (int32_t first = 0; first < (number + 1) * BLOCK; first += ACROSS) {
         const double *earlier =
             band->packed + first / BLOCK * BLOCK * band->rows + first % BLOCK * LANES;
-        const double *weighted = band->weighted, *wanted = ahead[first / ACROSS % BLOCK];
+        const double *weighted = band->weighted;
+        const char *wanted = ahead[first / ACROSS % BLOCK];
         vec sums[ACROSS][BLOCK];
         UNROLLED for (int a = 0; a < ACROSS; a++) EACH_COLUMN(k) sums[a][k] = splat(0);
         for (int64_t row = 0; row < band->rows; row += LANES) {
-            PREFETCH_FAR(wanted + row);
+            PREFETCH_FAR(wanted + row * bytes);
             vec own[BLOCK];
             EACH_COLUMN(k) own[k] = load(weighted + k * LANES);
             UNROLLED for (int a = 0; a < ACROSS; a++) {

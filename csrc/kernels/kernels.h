@@ -4,15 +4,15 @@
 #ifndef ENP_KERNELS_H
 #define ENP_KERNELS_H
 
-#include "enpath.h"
-#include "support/platform.h"
+#include "kernels/elements.h"
 
 enum { PADDING = 8, COARSE_PADDING = 16, ROW_GROUP = 8, BLOCK = 4 };
 
 /* Columns handled together, so that each vector over rows is read once for all of them. */
 typedef struct {
-    const double *values[BLOCK];
+    const void *values[BLOCK];
     double centre[BLOCK];
+    uint8_t element[BLOCK];
 } block;
 
 /* Adds shift + sum of step * (column - centre) to a vector. */
@@ -66,11 +66,18 @@ typedef struct {
     /* Sums over block `number`, and its products with those up to it. `ahead` points at the rows of
      * each column that will be read next. */
     void (*cross_block)(const cross_band *band, const block *columns, int32_t number,
-                        const double *const *ahead);
+                        const void *const *ahead);
     /* Products of the listed 16-bit columns; `length` is a multiple of COARSE_PADDING. */
     void (*coarse_products)(const int16_t *matrix, int64_t length, const int32_t *columns,
                             int32_t count, const float *vector, double *out);
 
+    /* Converts a row of any length, and fetches the one at `ahead`. */
+    void (*widen_row)(enp_element element, const void *row, const void *ahead, int32_t width,
+                      double *out);
+    /* sums += weights[i] * (rows[i] - centre) over ROW_GROUP rows of any width. The ROW_GROUP
+     * after them are fetched. */
+    void (*row_products)(enp_element element, const void *const *rows, const double *weights,
+                         const double *centre, int32_t width, double *sums);
     /* With d the centred values: sums[q] += weights[q] * d for each of `sets` sets of row weights,
      * squares += weights[0] * d * d, and reach = max(reach, |d|). Arrays over columns, the tile's
      * centre too, are padded. */

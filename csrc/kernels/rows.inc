@@ -3,6 +3,45 @@
 /* As many accumulators as the registers hold. */
 enum { PANEL = LANES == 8 ? 8 : 4, PANEL_GROUP = LANES >= 4 ? 3 : 1, PER_PANEL = PANEL / LANES };
 
+INLINE void widen_row_as(const enp_element element, const void *row, const void *ahead, int32_t width,
+                         double *out) {
+    int32_t j = 0;
+    for (int64_t at = 0; at < width * element_bytes(element); at += CACHE_LINE)
+        PREFETCH_FAR((const char *)ahead + at);
+    for (; j + LANES <= width; j += LANES) store(out + j, load_as(element, row, j));
+    for (; j < width; j++) out[j] = entry_as(element, row, j);
+}
+
+KERNEL void widen_row(enp_element element, const void *row, const void *ahead, int32_t width,
+                      double *out) {
+    BY_ELEMENT(element, widen_row_as, row, ahead, width, out)
+}
+
+INLINE void row_products_as(const enp_element element, const void *const *rows, const double *weights,
+                            const double *centre, int32_t width, double *restrict sums) {
+    const int32_t line = (int32_t)(CACHE_LINE / element_bytes(element));
+    vec weight[ROW_GROUP];
+    UNROLLED for (int i = 0; i < ROW_GROUP; i++) weight[i] = splat(weights[i]);
+    int32_t j = 0;
+    for (; j + LANES <= width; j += LANES) {
+        const vec middle = load(centre + j);
+        vec halves[2] = {load(sums + j), splat(0)};
+        UNROLLED for (int i = 0; i < ROW_GROUP; i++) {
+            if (j % line == 0) PREFETCH_FAR(advanced(element, rows[ROW_GROUP + i], j));
+            halves[i % 2] = mul_add(weight[i], sub(load_as(element, rows[i], j), middle), halves[i % 2]);
+        }
+        store(sums + j, add(halves[0], halves[1]));
+    }
+    for (; j < width; j++)
+        for (int i = 0; i < ROW_GROUP; i++)
+            sums[j] += weights[i] * (entry_as(element, rows[i], j) - centre[j]);
+}
+
+KERNEL void row_products(enp_element element, const void *const *rows, const double *weights,
+                         const double *centre, int32_t width, double *sums) {
+    BY_ELEMENT(element, row_products_as, rows, weights, centre, width, sums)
+}
+
 KERNEL void moments(const row_tile *tile, const double *weights, int32_t sets, int64_t set_stride,
                     double *sums, double *squares, double *reach) {
     const int32_t count = tile->count;

@@ -6,7 +6,7 @@
  *               if_less(a, b, yes, no) is a < b ? yes : no
  *               lanes_less(a, b) has one bit for each lane in which a < b
  *               sum_lanes; sum_lanes_of_four shares the shuffles of four such sums
- *               load_int32, load_int8 and load_float convert LANES entries, exactly
+ *               load_float, load_int32, load_int16, load_int8 and load_uint8 convert LANES entries
  *   bits        LANES uint64_t: to_bits, from_bits, splat_bits, add_bits, sub_bits, and_bits,
  *               or_bits, shift_left, shift_right
  *   coarse_vec  COARSE_LANES floats: coarse_zero, coarse_load, coarse_mul_add
@@ -39,6 +39,15 @@ INLINE vec load_part(const double *from, int32_t count) {
     for (int32_t lane = 0; lane < count; lane++) lanes[lane] = from[lane];
     return load(lanes);
 #endif
+}
+
+INLINE vec load_as(enp_element element, const void *values, int64_t at) {
+    if (element == ENP_FLOAT64) return load((const double *)values + at);
+    if (element == ENP_INT8) return load_int8((const int8_t *)values + at);
+    if (element == ENP_FLOAT32) return load_float((const float *)values + at);
+    if (element == ENP_INT32) return load_int32((const int32_t *)values + at);
+    if (element == ENP_UINT8) return load_uint8((const uint8_t *)values + at);
+    return load_int16((const int16_t *)values + at);
 }
 
 INLINE vec clip(vec value, vec low, vec high) { return smaller(high, larger(low, value)); }

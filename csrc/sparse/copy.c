@@ -28,9 +28,9 @@ static bool has_one_value(const enp_design *self, int32_t j, bool weighted_only,
     double first = 0;
     for (int64_t at = x->column_starts[j]; at < x->column_starts[j + 1]; at++) {
         int32_t i = x->row_indices[at];
-        if (x->values[at] == 0 || !(weighted_only ? self->weight[i] > 0 : self->included[i])) continue;
-        if (count++ == 0) first = x->values[at];
-        if (x->values[at] != first || x->column_starts[j + 1] - x->column_starts[j] < total)
+        if (stored_values(x)[at] == 0 || !(weighted_only ? self->weight[i] > 0 : self->included[i])) continue;
+        if (count++ == 0) first = stored_values(x)[at];
+        if (stored_values(x)[at] != first || x->column_starts[j + 1] - x->column_starts[j] < total)
             return false;
     }
     return count == 0 || count == total;
@@ -59,12 +59,12 @@ static void measure_columns(void *argument, int32_t index, int32_t worker) {
         int64_t kept = 0;
         for (int64_t at = x->column_starts[j]; at < x->column_starts[j + 1]; at++) {
             int32_t i = x->row_indices[at];
-            mean += self->weight[i] * x->values[at];
+            mean += self->weight[i] * stored_values(x)[at];
             covered += self->weight[i];
             kept += self->included[i];
         }
         for (int64_t at = x->column_starts[j]; at < x->column_starts[j + 1]; at++) {
-            double centred = x->values[at] - mean;
+            double centred = stored_values(x)[at] - mean;
             variance += self->weight[x->row_indices[at]] * centred * centred;
         }
         variance += (covered < 0.9 ? 1 - covered : weight_of_gaps(self, j)) * mean * mean;
@@ -101,7 +101,7 @@ static void copy_columns(void *argument, int32_t index, int32_t worker) {
         int64_t at = x->column_starts[j], end = x->column_starts[j + 1], out = to->columns[j].start;
         if (has_large_mean(self, j)) {
             for (int32_t i = 0; i < self->n; i++, out++) {
-                double value = at < end && x->row_indices[at] == i ? x->values[at++] : 0;
+                double value = at < end && x->row_indices[at] == i ? stored_values(x)[at++] : 0;
                 to->rows[out] = i;
                 to->values[out] = self->included[i] ? (value - self->centre[j]) * scale : 0;
             }
@@ -110,7 +110,7 @@ static void copy_columns(void *argument, int32_t index, int32_t worker) {
             for (; at < end; at++) {
                 if (!self->included[x->row_indices[at]]) continue;
                 to->rows[out] = x->row_indices[at];
-                to->values[out++] = x->values[at] * scale;
+                to->values[out++] = stored_values(x)[at] * scale;
             }
         }
         double size = 0;

@@ -56,6 +56,12 @@ static void sparse_add(design_user *user, index_list columns, const double *amou
     for (int32_t i = 0; i < self->n; i++) vector[i] -= shift;
 }
 
+static void sparse_read_column(const enp_matrix *x, int32_t j, double *out) {
+    for (int32_t i = 0; i < x->rows; i++) out[i] = 0;
+    for (int64_t at = x->column_starts[j]; at < x->column_starts[j + 1]; at++)
+        out[x->row_indices[at]] = stored_values(x)[at];
+}
+
 static void sparse_finish(context *ctx, enp_design *self) {
     sparse_copy(ctx, self);
     const double entries = (double)sparse_of(self)->columns[self->p].start;
@@ -84,5 +90,6 @@ const design_ops sparse_ops = {
     .add = sparse_add,
     .cross = sparse_cross,
     .sweeper = sparse_sweeper,
+    .read_column = sparse_read_column,
     .predict = sparse_predict,
 };

@@ -22,7 +22,7 @@ void sparse_predict(context *ctx, const prediction *self) {
         for (int64_t at = span[0]; at < span[1]; at++) {
             if (!place[x->row_indices[at]]) continue;
             double *out = self->out + (place[x->row_indices[at]] - (int64_t)1) * models->count;
-            const double value = x->values[at];
+            const double value = stored_values(x)[at];
             for (int32_t m = first; m < models->count; m++) out[m] += value * coefficients[m];
         }
         checkpoint(ctx, (double)(span[1] - span[0] + 1) * models->count);

@@ -19,6 +19,8 @@ typedef struct {
     double *values;
 } sparse_storage;
 
+static inline const double *stored_values(const enp_matrix *x) { return x->values; }
+
 static inline sparse_storage *sparse_of(const enp_design *design) { return design->storage; }
 
 /* Listed columns lie scattered, so fetch the entries of one soon needed, and where a later lies.

@@ -17,11 +17,15 @@
 #define DENSE_PAIR_COST (1 / 12.0)
 #define EXPANDED_PAIR_COST (1 / 0.55) /* for each vector of rows */
 #define COARSE_SHARE (1 / 3.0)        /* of a product's cost, on the 16-bit copy */
+#define SCANNED_COST 0.2              /* in a product with every column, along the rows */
+#define GATHERED_COST 8.0             /* in a product with that column alone, across them */
 /* And whatever its length */
 #define DENSE_TURN_COST 60
 #define DENSE_SUM_COST 11
 #define EXPANSION_SETUP_COST 500
 #define MOST_EXPANDED 256 /* columns, beyond which packed panels are faster */
+#define LEAST_BOUNDED 512 /* columns, below which all are cached and none is only bounded */
+#define MOST_WIDENED 2e6  /* bytes of float64, up to which narrow columns are cached as that */
 
 /* ---- A sparse column, for each entry */
 #define SPARSE_PASS_COST 3.0

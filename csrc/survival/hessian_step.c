@@ -25,14 +25,8 @@ typedef struct {
 } step;
 
 void read_column(const enp_design *design, int32_t j, double *out) {
-    const enp_matrix *x = &design->data.x;
     memset(out, 0, (size_t)design->stride * sizeof *out);
-    if (x->column_starts)
-        for (int64_t at = x->column_starts[j]; at < x->column_starts[j + 1]; at++)
-            out[x->row_indices[at]] = x->values[at];
-    else
-        for (int32_t i = 0; i < design->n; i++)
-            out[i] = x->values[i * x->row_stride + j * x->column_stride];
+    design->ops->read_column(&design->data.x, j, out);
     double origin = INFINITY;
     for (int32_t i = 0; i < design->n; i++)
         if (design->weight[i] > 0 && fabs(out[i]) < fabs(origin)) origin = out[i];

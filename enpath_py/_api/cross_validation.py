@@ -108,6 +108,8 @@ def gather(fit: GlmnetFit, folds: Folds, plan: Plan, results: Sequence[FoldResul
         kept = {
             gamma: _in_row_order(fit, folds, results, at) for at, gamma in enumerate(plan.gammas)
         }
+        if parts_of(fit).origin.likelihood.version.cuts_cv_curve:
+            kept[1.0][..., fit.lambda_ < result.lambda_[-1]] = np.nan
         result.fit_preval = kept[1.0] if fit.relaxed is None else kept
     return result
 

@@ -10,21 +10,37 @@ from .._support.types import Floats, Ints
 from ._native import ffi, lib
 from .path import Models
 from .runtime import Call, aligned
+from .._inputs.narrow import ELEMENTS, ColumnRuns
 
 _CENTRING = {"no": lib.ENP_UNCENTRED, "yes": lib.ENP_CENTRED, "once": lib.ENP_CENTRED_ONCE}
-_DATA, _MATRIX, _MODELS, _HANDLE, _DOUBLES = map(
-    ffi.typeof, ("enp_data *", "enp_matrix *", "enp_models *", "enp_design **", "double *")
+_DATA, _MATRIX, _MODELS, _HANDLE, _ADDRESS = map(
+    ffi.typeof, ("enp_data *", "enp_matrix *", "enp_models *", "enp_design **", "void *")
 )
+_COLUMN = np.dtype([("values", np.uintp), ("stride", "i8"), ("element", "i4")], align=True)
 
 
 def _describe(x: Matrix, call: Call) -> tuple[Any, ...]:
-    values = call.hold(x.values if x.is_sparse else aligned(x.values))
+    stored = x.stored
+    if isinstance(stored, ColumnRuns):
+        return (*x.shape, ffi.NULL, 0, 0, ffi.NULL, ffi.NULL, 0, _columns_apart(stored, call))
     if x.is_sparse:
-        starts, rows = call.pointer(values.indptr, np.int64), call.pointer(values.indices, np.int32)
-        return (*values.shape, call.pointer(values.data), 0, 0, starts, rows)
-    row_stride, column_stride = values.strides
-    address = ffi.cast(_DOUBLES, values.__array_interface__["data"][0])
-    return (*values.shape, address, row_stride // 8, column_stride // 8, ffi.NULL, ffi.NULL)
+        starts, rows = call.pointer(stored.indptr, np.int64), call.pointer(stored.indices, np.int32)
+        return (*x.shape, call.pointer(stored.data), 0, 0, starts, rows)
+    values = call.hold(aligned(stored))
+    (row_stride, column_stride), size = values.strides, values.itemsize
+    address = ffi.cast(_ADDRESS, values.__array_interface__["data"][0])
+    strides = row_stride // size, column_stride // size
+    return (*x.shape, address, *strides, ffi.NULL, ffi.NULL, ELEMENTS.index(values.dtype))
+
+
+def _columns_apart(stored: ColumnRuns, call: Call) -> Any:
+    columns, first = np.empty(stored.shape[1], _COLUMN), 0
+    for run in map(aligned, stored.runs):
+        own, start = columns[first : first + run.shape[1]], call.hold(run).ctypes.data
+        own["values"] = start + run.strides[1] * np.arange(len(own))
+        own["stride"], own["element"] = run.strides[0] // run.itemsize, ELEMENTS.index(run.dtype)
+        first += len(own)
+    return call.hold(ffi.from_buffer("enp_column[]", columns))
 
 
 class Design:

@@ -42,7 +42,7 @@ class Problem:
     @property
     def is_small(self) -> bool:
         """Whether a path takes about as long as the Python around it, so threads would not pay."""
-        entries = self.x.values.size * len(self.response.y)
+        entries = self.x.size * len(self.response.y)
         return bool(entries < (30_000 if self.likelihood.is_least_squares else 2_000))
 
     @property
@@ -70,7 +70,7 @@ class Problem:
         assert options.exclude_function is None
         if factor is not None and not (factor.any() or (excluded is not None and excluded.any())):
             raise ValueError("every penalty_factor is 0 or less; at least one must be positive")
-        training = Training(self.x.values, design.left_out, excluded)
+        training = Training(self.x, design.left_out, excluded)
         problem = likelihood.core_problem(self.response, options, training)
         problem.intercept = options.intercept and likelihood.has_intercept
         problem.penalty_factor, problem.excluded = factor, excluded

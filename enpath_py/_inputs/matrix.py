@@ -1,6 +1,6 @@
 """The matrix of predictors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -18,30 +18,58 @@ from .arrays import (
     to_floats,
 )
 from .sparse import canonical, stack_sparse_columns
+from .narrow import ColumnRuns, as_stored
+from .._support.types import Ints
 
 MOST_ROWS_OR_COLUMNS = 2**31 - 2**16
 
 
 @dataclass(slots=True)
 class Matrix:
-    """`values` is a float64 array in any layout, or a canonical SciPy CSC array."""
+    """x as the core reads it: an array in any layout, runs of columns, or a canonical CSC array."""
 
-    values: Any
+    stored: Any
     names: tuple[Any, ...] | None = None
     index: Any = None  # pandas row labels, to hold other arguments against
+    _widened: Any = field(default=None, init=False)
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.values.shape
+        return self.stored.shape
 
     @property
     def is_sparse(self) -> bool:
-        return not isinstance(self.values, np.ndarray)
+        return not isinstance(self.stored, (np.ndarray, ColumnRuns))
+
+    @property
+    def size(self) -> int:
+        """The entries that are stored."""
+        return self.stored.size if self.is_sparse else self.shape[0] * self.shape[1]
+
+    @property
+    def values(self) -> Any:
+        """In float64, for work outside the core. A narrow x is then copied, once."""
+        if self._widened is None:
+            runs = isinstance(self.stored, ColumnRuns)
+            self._widened = self.stored.widened() if runs else self.stored.astype(float, copy=False)
+        return self._widened
+
+    def columns(self, positions: Ints) -> Any:
+        """A few columns in float64."""
+        if not isinstance(self.stored, ColumnRuns):
+            return self.stored[:, positions].astype(float, copy=False)
+        every = [column for run in self.stored.runs for column in run.T]
+        return np.array([every[at] for at in positions], dtype=float).T
 
     def require_finite(self, name: str = "x") -> None:
         """Fitting finds such entries as it goes, and calls this only to name the place."""
         if not self.is_sparse:
-            require_finite(self.values, name, self.names)
+            runs = self.stored.runs if isinstance(self.stored, ColumnRuns) else [self.stored]
+            first = 0
+            for run in runs:
+                if run.dtype.kind == "f":
+                    require_finite(run, name, self.names and self.names[first : first + run.shape[1]])
+                first += run.shape[1]
         elif not (finite := np.isfinite(self.values.data)).all():
             at = np.argmin(finite)
             column = int(np.searchsorted(self.values.indptr, at, side="right")) - 1
@@ -74,11 +102,11 @@ def read_matrix(x: Any, name: str = "x") -> Matrix:
             names = tuple(x.columns.tolist())
             x = stack_sparse_columns(x, name)
     _require_countable(x, name)
-    values = canonical(x, name) if is_sparse(x) and x.ndim == 2 else to_floats(x, name)
-    if values.ndim != 2:
+    values = canonical(x, name) if is_sparse(x) and x.ndim == 2 else as_stored(x, name)
+    if len(values.shape) != 2:
         raise ValueError(
             f"{name} must be two-dimensional, rows by columns, but has shape {values.shape}"
-            + (f"; for one column pass {name}.reshape(-1, 1)" if values.ndim == 1 else "")
+            + (f"; for one column pass {name}.reshape(-1, 1)" if len(values.shape) == 1 else "")
         )
     return Matrix(values, names, index)
 
@@ -110,7 +138,7 @@ def read_new_matrix(
     if is_pandas(x, "DataFrame"):
         x = x if names is None else _match_columns(x, names, name)
     elif not (is_sparse(x) and x.ndim == 2):
-        x = to_floats(x, name)
+        x = as_stored(x, name)
         x = x.reshape((-1, 1) if width == 1 else (1, -1)) if x.ndim < 2 else x
     matrix = read_matrix(x, name)
     matrix.index = index

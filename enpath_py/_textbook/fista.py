@@ -230,7 +230,7 @@ class _Data(NamedTuple):
                     f"a sparse X is made dense here, up to {_MOST_DENSIFIED_ENTRIES:,} entries, "
                     f"but it has {n * p:,}; ElasticNet keeps it sparse"
                 )
-            matrix.values = matrix.values.toarray()
+            matrix = Matrix(matrix.values.toarray(), matrix.names, matrix.index)
         dtype = np.float32 if is_single and _is_float32(y) else np.float64
         return cls(matrix.values, measure(matrix, targets, centre), np.ndim(y) == 1, dtype)
 

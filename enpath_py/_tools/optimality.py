@@ -23,7 +23,7 @@ class Conditions:
         self._problem = problem
         x, response, options = problem.x.values, problem.response, problem.options
         likelihood = problem.likelihood
-        training = Training(x, None, options.excluded)
+        training = Training(problem.x, None, options.excluded)
         self._weights = training.weights(response)
         self._weights /= self._weights.sum()
         self._has_intercept = options.intercept and likelihood.has_intercept

@@ -36,9 +36,13 @@ INLINE void sum_lanes_of_four(vec a, vec b, vec c, vec d, double *out) {
 INLINE vec load_int32(const int32_t *from) { return vcvtq_f64_s64(vmovl_s32(vld1_s32(from))); }
 INLINE vec load_float(const float *from) { return vcvt_f64_f32(vld1_f32(from)); }
 
-INLINE vec load_int8(const int8_t *from) {
-    return vcvtq_f64_s64(vsetq_lane_s64(from[1], vdupq_n_s64(from[0]), 1));
+INLINE vec pair_of(int64_t first, int64_t second) {
+    return vcvtq_f64_s64(vsetq_lane_s64(second, vdupq_n_s64(first), 1));
 }
+
+INLINE vec load_int16(const int16_t *from) { return pair_of(from[0], from[1]); }
+INLINE vec load_int8(const int8_t *from) { return pair_of(from[0], from[1]); }
+INLINE vec load_uint8(const uint8_t *from) { return pair_of(from[0], from[1]); }
 
 INLINE bits to_bits(vec value) { return vreinterpretq_u64_f64(value); }
 INLINE vec from_bits(bits value) { return vreinterpretq_f64_u64(value); }

@@ -45,7 +45,9 @@ INLINE vec if_less(vec a, vec b, vec yes, vec no) { return a < b ? yes : no; }
 INLINE unsigned lanes_less(vec a, vec b) { return a < b; }
 INLINE double sum_lanes(vec value) { return value; }
 INLINE vec load_int32(const int32_t *from) { return *from; }
+INLINE vec load_int16(const int16_t *from) { return *from; }
 INLINE vec load_int8(const int8_t *from) { return *from; }
+INLINE vec load_uint8(const uint8_t *from) { return *from; }
 INLINE vec load_float(const float *from) { return *from; }
 INLINE coarse_vec widen(const int16_t *from) { return *from; }
 INLINE vec coarse_to_lanes(coarse_vec value) { return value; }
@@ -58,7 +60,9 @@ INLINE vec if_less(vec a, vec b, vec yes, vec no) {
 INLINE unsigned lanes_less(vec a, vec b) { return (a[0] < b[0] ? 1u : 0u) | (a[1] < b[1] ? 2u : 0u); }
 INLINE double sum_lanes(vec value) { return value[0] + value[1]; }
 INLINE vec load_int32(const int32_t *from) { return (vec){from[0], from[1]}; }
+INLINE vec load_int16(const int16_t *from) { return (vec){from[0], from[1]}; }
 INLINE vec load_int8(const int8_t *from) { return (vec){from[0], from[1]}; }
+INLINE vec load_uint8(const uint8_t *from) { return (vec){from[0], from[1]}; }
 INLINE vec load_float(const float *from) { return (vec){from[0], from[1]}; }
 
 INLINE coarse_vec widen(const int16_t *from) {

@@ -65,6 +65,14 @@ INLINE vec load_int8(const int8_t *from) {
     return _mm512_cvtepi64_pd(_mm512_cvtepi8_epi64(_mm_loadl_epi64((const void *)from)));
 }
 
+INLINE vec load_uint8(const uint8_t *from) {
+    return _mm512_cvtepi64_pd(_mm512_cvtepu8_epi64(_mm_loadl_epi64((const void *)from)));
+}
+
+INLINE vec load_int16(const int16_t *from) {
+    return _mm512_cvtepi64_pd(_mm512_cvtepi16_epi64(_mm_loadu_si128((const void *)from)));
+}
+
 INLINE vec load_float(const float *from) { return _mm512_cvtps_pd(_mm256_loadu_ps(from)); }
 
 INLINE coarse_vec widen(const int16_t *from) {
@@ -93,10 +101,22 @@ INLINE vec load_int32(const int32_t *from) {
     return _mm256_cvtepi32_pd(_mm_loadu_si128((const void *)from));
 }
 
-INLINE vec load_int8(const int8_t *from) {
+INLINE __m128i four_bytes(const void *from) {
     int32_t four;
     memcpy(&four, from, sizeof four);
-    return _mm256_cvtepi32_pd(_mm_cvtepi8_epi32(_mm_cvtsi32_si128(four)));
+    return _mm_cvtsi32_si128(four);
+}
+
+INLINE vec load_int8(const int8_t *from) {
+    return _mm256_cvtepi32_pd(_mm_cvtepi8_epi32(four_bytes(from)));
+}
+
+INLINE vec load_uint8(const uint8_t *from) {
+    return _mm256_cvtepi32_pd(_mm_cvtepu8_epi32(four_bytes(from)));
+}
+
+INLINE vec load_int16(const int16_t *from) {
+    return _mm256_cvtepi32_pd(_mm_cvtepi16_epi32(_mm_loadl_epi64((const void *)from)));
 }
 
 INLINE vec load_float(const float *from) { return _mm256_cvtps_pd(_mm_loadu_ps(from)); }

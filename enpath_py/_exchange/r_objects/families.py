@@ -4,7 +4,7 @@ from typing import Any
 
 from ..._fitting.likelihoods import BUILT_IN
 from ..._fitting.likelihoods.glm import Glm
-from ...families import StandardFamily, from_r_names
+from ...families import RCall, StandardFamily, from_r_names
 from ...families.absent import AbsentFamily
 from .tree import Node, call_node, symbol
 
@@ -49,14 +49,10 @@ def family_call(family: Any) -> Node:
     """The R call that makes a family object."""
     if type(family) is not StandardFamily:
         raise ValueError(f"R has no family like {family!r:.60}; only built-in families convert")
-    arguments = family.spec()
-    name = arguments.pop("family").replace("_", ".")
-    if "power" in arguments:
-        arguments["link"] = call_node(
-            _exported("stats", "power"), {"lambda": arguments.pop("power")}
-        )
-    return call_node(_exported("MASS" if name == "negative.binomial" else "stats", name), arguments)
+    return _call(family.r_call())
 
 
-def _exported(package: str, name: str) -> Node:
-    return Node("call", [symbol("::"), symbol(package), symbol(name)])
+def _call(made: RCall) -> Node:
+    function = Node("call", [symbol(part) for part in ("::", *made.function.split("::"))])
+    arguments = made.arguments.items()
+    return call_node(function, {name: _call(it) if isinstance(it, RCall) else it for name, it in arguments})

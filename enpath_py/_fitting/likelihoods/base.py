@@ -16,6 +16,7 @@ from ...r.stream import Stream
 from ..arguments import Arguments
 from ..options import Options
 from ..versions import DEFAULT, Version, version_of
+from ..._inputs.matrix import Matrix
 
 
 @dataclass(slots=True)
@@ -207,7 +208,7 @@ class Units(NamedTuple):
 class Training(NamedTuple):
     """What one fit sees, which in a fold is less than the whole."""
 
-    x: Any  # all the rows: a float64 array or a SciPy CSC array
+    x: Matrix  # all the rows
     left_out: Ints | None
     excluded: Bools | None
 
