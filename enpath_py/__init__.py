@@ -31,26 +31,31 @@ if TYPE_CHECKING:
     from ._exchange.bridge.comparison import compare
     from ._exchange.bridge.fits import from_r, to_r
     from ._exchange.parity.report import Comparison
-    from ._exchange.r_files.rds import read_rds
+    from ._exchange.r_files.rds import list_rds, read_rds
+    from ._exchange.records.calls import RecordedCall
+    from ._exchange.records.following import PortError
+    from ._exchange.records.reading import read_record
+    from ._exchange.records.record import Record
+    from ._exchange.records.running import record
     from ._exchange.saving import load, save
     from ._tools.assessment import assess_glmnet, confusion_glmnet, glmnet_measures, roc_glmnet
 else:
     _ON_FIRST_USE = {
         name: module
         for module, names in {
-            "._tools.assessment": (
-                "assess_glmnet",
-                "confusion_glmnet",
-                "glmnet_measures",
-                "roc_glmnet",
-            ),
-            "._exchange.bridge.comparison": ("compare",),
-            "._exchange.parity.report": ("Comparison",),
-            "._exchange.bridge.fits": ("from_r", "to_r"),
-            "._exchange.r_files.rds": ("read_rds",),
-            "._exchange.saving": ("load", "save"),
+            "._exchange.bridge.comparison": "compare",
+            "._exchange.bridge.fits": "from_r to_r",
+            "._exchange.parity.report": "Comparison",
+            "._exchange.r_files.rds": "list_rds read_rds",
+            "._exchange.records.calls": "RecordedCall",
+            "._exchange.records.following": "PortError",
+            "._exchange.records.reading": "read_record",
+            "._exchange.records.record": "Record",
+            "._exchange.records.running": "record",
+            "._exchange.saving": "load save",
+            "._tools.assessment": "assess_glmnet confusion_glmnet glmnet_measures roc_glmnet",
         }.items()
-        for name in names
+        for name in names.split()
     }
 
     def __getattr__(name: str) -> object:
@@ -61,7 +66,7 @@ else:
         return getattr(import_module(_ON_FIRST_USE[name], __name__), name)
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__", "estimators"]
+        return [*__all__, "estimators"]
 
 
 __all__ = [
@@ -72,6 +77,9 @@ __all__ = [
     "ElasticNet",
     "EnpathResult",
     "GlmnetFit",
+    "PortError",
+    "Record",
+    "RecordedCall",
     "RegressionResult",
     "RepeatedCv",
     "SurvivalCurves",
@@ -94,12 +102,15 @@ __all__ = [
     "glmnet",
     "glmnet_measures",
     "lasso_regression",
+    "list_rds",
     "load",
     "make_x",
     "na_replace",
     "plots",
     "r",
     "read_rds",
+    "read_record",
+    "record",
     "relax_glmnet",
     "repeat_cv",
     "ridge_regression",

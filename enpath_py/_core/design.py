@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from .._inputs.matrix import Matrix
+from .._inputs.narrow import ELEMENTS, ColumnRuns
 from .._support.threads import Work
 from .._support.types import Floats, Ints
 from ._native import ffi, lib
 from .path import Models
 from .runtime import Call, aligned
-from .._inputs.narrow import ELEMENTS, ColumnRuns
 
 _CENTRING = {"no": lib.ENP_UNCENTRED, "yes": lib.ENP_CENTRED, "once": lib.ENP_CENTRED_ONCE}
 _DATA, _MATRIX, _MODELS, _HANDLE, _ADDRESS = map(

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .._support.types import Ints
 from .arrays import (
     as_pandas,
     column_of,
@@ -17,9 +18,8 @@ from .arrays import (
     require_finite,
     to_floats,
 )
-from .sparse import canonical, stack_sparse_columns
 from .narrow import ColumnRuns, as_stored
-from .._support.types import Ints
+from .sparse import canonical, stack_sparse_columns
 
 MOST_ROWS_OR_COLUMNS = 2**31 - 2**16
 
@@ -54,6 +54,11 @@ class Matrix:
             self._widened = self.stored.widened() if runs else self.stored.astype(float, copy=False)
         return self._widened
 
+    @property
+    def floats(self) -> Any:
+        """`values`, but a float32 array stays as it is."""
+        return self.stored if getattr(self.stored, "dtype", None) == np.float32 else self.values
+
     def columns(self, positions: Ints) -> Any:
         """A few columns in float64."""
         if not isinstance(self.stored, ColumnRuns):
@@ -68,7 +73,9 @@ class Matrix:
             first = 0
             for run in runs:
                 if run.dtype.kind == "f":
-                    require_finite(run, name, self.names and self.names[first : first + run.shape[1]])
+                    require_finite(
+                        run, name, self.names and self.names[first : first + run.shape[1]]
+                    )
                 first += run.shape[1]
         elif not (finite := np.isfinite(self.values.data)).all():
             at = np.argmin(finite)

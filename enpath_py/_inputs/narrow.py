@@ -1,7 +1,7 @@
 """Dense x in the types that the core reads where they lie, so that none is widened to float64."""
 
-from itertools import pairwise
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np

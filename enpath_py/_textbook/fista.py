@@ -218,8 +218,7 @@ class _Data(NamedTuple):
     def read(cls, x: Any, y: Any, fit_intercept: bool) -> "_Data":
         centre = scalars.flag(fit_intercept, "fit_intercept")
         is_single = _is_float32(x)
-        as_it_lies = is_single and type(x) is np.ndarray and x.ndim == 2
-        matrix = Matrix(x) if as_it_lies else read_matrix(x, "X")
+        matrix = read_matrix(x, "X")
         n, p = matrix.shape
         targets = Rows(n, matrix.index, "X").table(y, "Y")
         if not (p and targets.size):
@@ -232,7 +231,7 @@ class _Data(NamedTuple):
                 )
             matrix = Matrix(matrix.values.toarray(), matrix.names, matrix.index)
         dtype = np.float32 if is_single and _is_float32(y) else np.float64
-        return cls(matrix.values, measure(matrix, targets, centre), np.ndim(y) == 1, dtype)
+        return cls(matrix.floats, measure(matrix, targets, centre), np.ndim(y) == 1, dtype)
 
     def result(self, coef: Floats) -> RegressionResult:
         intercept = (self.moments.y_mean - coef @ self.moments.x_mean).astype(self.dtype)

@@ -46,15 +46,15 @@ def measure(x: Matrix, y: Floats, centre: bool) -> Moments:
     with np.errstate(all="ignore"):
         y, y_mean = centred(y, centre)
         if n > block_rows:
-            x_mean, held, products = _in_blocks(x.values, y, centre, block_rows)
+            x_mean, held, products = _in_blocks(x.floats, y, centre, block_rows)
         else:
-            values, x_mean = centred(x.values, centre)
+            values, x_mean = centred(x.floats, centre)
             held, products = values if is_wide else values.T @ values, y.T @ values
         squares = np.einsum("ij,ij->j", held, held) if is_wide else held.diagonal()
         total = squares.sum()
     if not _SQUARES[0] < total < _SQUARES[1]:
         x.require_finite("X")
-        if (x.values != x_mean).any():
+        if (x.floats != x_mean).any():
             raise ValueError(
                 "X is too large or too small to be squared: "
                 "rescale it so that its spread is between 1e-140 and 1e140"

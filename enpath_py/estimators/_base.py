@@ -17,6 +17,7 @@ from .._fitting.problem import Problem
 from .._fitting.relax import read_gamma
 from .._inputs.arrays import is_sparse, penalties
 from .._inputs.matrix import Matrix
+from .._inputs.narrow import ELEMENTS
 from .._inputs.rows import Rows
 from .._support import scalars
 from .._support.types import Floats, Ints
@@ -26,7 +27,7 @@ from ._classes import fitting_order, with_class_weights
 from ._fitting import fit_splits, fit_whole, named_matrix
 from ._splits import Splits, own_stream, read_splits
 
-_AS_X = {"accept_sparse": ("csc", "csr"), "dtype": np.float64}
+_AS_X = {"accept_sparse": ("csc", "csr"), "dtype": [*ELEMENTS, bool]}
 
 
 def _takes_several_responses(family: Any) -> bool:

@@ -20,7 +20,7 @@ from ._splits import Splits
 
 
 def named_matrix(values: Any, names: Any) -> Matrix:
-    return Matrix(read_matrix(values, "X").values, None if names is None else tuple(names))
+    return Matrix(read_matrix(values, "X").stored, None if names is None else tuple(names))
 
 
 def fit_whole(problem: Problem) -> GlmnetFit:
@@ -59,5 +59,5 @@ def _on_rows(problem: Problem, rows: Ints) -> Problem:
         for name, value in problem.given.items()
         if name in in_scope("rows") and value is not None
     }
-    x = named_matrix(problem.x.values[rows], problem.x.names)
+    x = named_matrix(problem.x.stored[rows], problem.x.names)
     return Problem.read(x, _safe_indexing(problem.given_y, rows), problem.given | by_row)

@@ -55,4 +55,6 @@ def family_call(family: Any) -> Node:
 def _call(made: RCall) -> Node:
     function = Node("call", [symbol(part) for part in ("::", *made.function.split("::"))])
     arguments = made.arguments.items()
-    return call_node(function, {name: _call(it) if isinstance(it, RCall) else it for name, it in arguments})
+    return call_node(
+        function, {name: _call(it) if isinstance(it, RCall) else it for name, it in arguments}
+    )

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._fitting.likelihoods.glm import Glm
 from ...cv_fit import CvCurve, CvFit, RelaxedCv
 from ...fit import GlmnetFit, parts_of
 from ...r.frames.spelling import as_character
@@ -52,10 +53,8 @@ def _coefficients(fit: GlmnetFit) -> dict[str, Any]:
 
 
 def _fit(fit: GlmnetFit) -> Node:
-    origin, family = parts_of(fit).origin, fit.family
-    likelihood = origin.likelihood
-    if likelihood.r_class is None:
-        raise ValueError(f"R's glmnet has no family {family!r}; fit it with a family object")
+    origin = parts_of(fit).origin
+    likelihood, family = origin.likelihood, origin.likelihood.r_family
     items = _coefficients(fit) | {
         "df": fit.df,
         "dim": list(fit.dim),
@@ -74,7 +73,7 @@ def _fit(fit: GlmnetFit) -> Node:
         family = family_call(family)
         items["family"] = Node("evaluated", family)
     arguments, values = write_call(origin, family)
-    classes = [likelihood.r_class, "glmnet"]
+    classes = [likelihood.r_class or Glm.r_class, "glmnet"]
     relaxed = {}
     if fit.relaxed is not None:
         arguments["relax"], relaxed["relaxed"] = True, _fit(fit.relaxed)

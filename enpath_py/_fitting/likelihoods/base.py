@@ -16,7 +16,6 @@ from ...r.stream import Stream
 from ..arguments import Arguments
 from ..options import Options
 from ..versions import DEFAULT, Version, version_of
-from ..._inputs.matrix import Matrix
 
 
 @dataclass(slots=True)
@@ -88,6 +87,13 @@ class Likelihood(ABC):
             "" if self.version.name is None else f" with the digits of glmnet {self.version.name}"
         )
         return f"{self.family}{digits}"
+
+    @property
+    def r_family(self) -> Any:
+        """As R's glmnet takes it. A family that R lacks can give a family object that is alike."""
+        if self.r_class is None:
+            raise ValueError(f"R's glmnet has no family like {self.family!r}")
+        return self.family
 
     @property
     def has_classes(self) -> bool:

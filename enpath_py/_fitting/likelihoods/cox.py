@@ -114,7 +114,7 @@ class Cox(Likelihood):
         if not self.version.keeps_faults:  # centred columns are dense, even if x is sparse
             return sets._replace(stray=_stray_rows(response, training))
         return sets._replace(
-            score_floor=-1.0 if is_sparse(training.x) else _SCORE_FLOOR, safeguarded=False
+            score_floor=-1.0 if training.x.is_sparse else _SCORE_FLOOR, safeguarded=False
         )
 
     def _deviance(

@@ -69,7 +69,7 @@ def unpenalised_columns(options: Options, training: Training, kept: Any, weighed
         free &= ~training.excluded
     if not free.any():
         return None
-    columns = training.x[:, np.flatnonzero(free)][kept]
+    columns = training.x.columns(np.flatnonzero(free))[kept]
     seen = columns[np.flatnonzero(weighed)]
     varying = np.flatnonzero(_dense(seen.max(axis=0)) > _dense(seen.min(axis=0)))
     return columns[:, varying] if len(varying) else None

@@ -9,7 +9,6 @@ import numpy as np
 
 from ..._core.fit import CoreProblem
 from ..._core.path import Path
-from ..._inputs.arrays import is_sparse
 from ..._inputs.rows import Rows
 from ..._support.types import Floats, Ints
 from ..arguments import Arguments
@@ -94,7 +93,7 @@ class Multinomial(ClassLikelihood):
             self.grouped
             and options.intercept
             and self.version.sparse_groups_differ
-            and is_sparse(training.x)
+            and training.x.is_sparse
         ):
             raise ValueError(
                 f"we cannot give glmnet {self.version.name}'s digits for a grouped multinomial on "
