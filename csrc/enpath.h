@@ -183,6 +183,7 @@ typedef struct {
     bool checks_early;    /* least squares looks for new variables before the others settle */
     bool exact;           /* mend the steps with which glmnet can miss the optimum at any thresh */
     bool tests_maxit_late; /* only after a pass that did not converge */
+    bool roots_null_gradients; /* a grouped multinomial first screens by their sizes' square roots */
     bool keep_unfinished; /* return the point at which maxit ran out as well */
     int32_t sharing_fits; /* fits expected on this design, for the cost model */
 } enp_settings;

@@ -8,6 +8,19 @@ typedef struct {
     double *old_beta;
 } majorised;
 
+static void root_null_gradients(fit *self) {
+    const int64_t width = self->coords.stride, classes = self->problem->channels;
+    double *gradient = NEW(&self->ctx, double, classes * width), *products = self->model.amounts;
+    for (int32_t k = 0; k < classes; k++) {
+        self->design->ops->products(&self->user, self->eligible,
+                                    self->model.residual + k * self->design->stride, products);
+        for (int32_t at = 0; at < self->eligible.count; at++)
+            gradient[self->eligible.items[at]] += products[at] * products[at];
+    }
+    for (int64_t j = 0; j < width; j++) gradient[j] = sqrt(sqrt(gradient[j]));
+    strong_know(&self->strong, gradient, NULL);
+}
+
 static void start(fit *self) {
     const int32_t classes = self->problem->channels;
     majorised *state = self->state = NEW(&self->ctx, majorised, 1);
@@ -20,6 +33,7 @@ static void start(fit *self) {
     self->model.eta = state->family->eta;
     multinomial_scores(state->family, self->model.residual);
     strong_observe(&self->strong, self->model.residual);
+    if (self->settings->roots_null_gradients) root_null_gradients(self);
 }
 
 /* Turns the scores into residuals, and returns the largest squared step of an intercept. */

@@ -38,6 +38,8 @@ class Version:
     tests_maxit_late: bool = False
     # Its grouped multinomial has other digits on sparse x, by a rule that we have not found.
     sparse_groups_differ: bool = False
+    # Its grouped multinomial starts from the square roots of the sizes of the null gradients.
+    roots_null_gradients: bool = False
     family_object_control: Mapping[str, float] = field(default_factory=dict, hash=False)
 
     cuts_cv_curve: bool = False  # where the shortest of the folds' paths ends
@@ -72,6 +74,7 @@ _HISTORY: dict[str, dict[str, Any]] = {
         "null_deviance_ignores_offset": True,
         "tests_maxit_late": True,
         "sparse_groups_differ": True,
+        "roots_null_gradients": True,
         "cuts_cv_curve": True,
         "breaks_auc_ties_at_random": True,
         "counts_group_intercept": False,
@@ -107,7 +110,11 @@ _HISTORY: dict[str, dict[str, Any]] = {
     "4.1-1": {},
     "4.1-2": {"tests_maxit_late": False, "adds": {EXCLUDE_FUNCTION}},
     "4.1-3": {"single_precision": _NOT_GAUSSIAN},
-    "4.1-4": {"sparse_groups_differ": False, "single_precision": frozenset({"cox"})},
+    "4.1-4": {
+        "sparse_groups_differ": False,
+        "roots_null_gradients": False,
+        "single_precision": frozenset({"cox"}),
+    },
     **{f"4.1-{patch}": {} for patch in range(5, 9)},
     "4.1-9": {"cox_cv_deviance": "by_rows"},
     "4.1-10": {},

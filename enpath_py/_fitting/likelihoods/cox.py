@@ -165,7 +165,7 @@ def _stray_rows(response: Response, training: Training) -> Bools | None:
     """Rows of weight 0 that lie far outside the others. R's steps depend on every row's link."""
     if response.weights is None or response.weights.all():
         return None
-    stray = _far_from(response.weights > 0, training.x)
+    stray = _far_from(response.weights > 0, training.x.floats)
     if response.offset is not None:
         stray |= _far_from(response.weights > 0, response.offset.T)
     return stray

@@ -27,7 +27,7 @@ def start_family(
     response: Response,
     options: Options,
     training: Training,
-    sees_weightless: bool = False,
+    sees_weightless: bool,
 ) -> FamilyOnRows:
     """In R the family sees rows of weight 0, so that an invalid mean in one holds back the fit."""
     count, weights = response.y.shape[1], training.weights(response)

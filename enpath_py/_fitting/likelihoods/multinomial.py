@@ -105,6 +105,7 @@ class Multinomial(ClassLikelihood):
 
     def adjust_settings(self, settings: dict[str, Any], options: Options) -> None:
         settings["modified_newton"] = options.modified_newton
+        settings["roots_null_gradients"] = self.version.roots_null_gradients
 
     def finish(self, path: Path, response: Response, options: Options, training: Training) -> Path:
         intercepts = path.models.intercepts

@@ -21,7 +21,7 @@ def design_slip(theirs: Matrix, ours: Matrix, same_y: bool) -> Slip | None:
     if not (theirs.is_sparse or ours.is_sparse) and np.isnan(theirs.values).any():
         # caret's train takes missing values, to impute them.
         left, right = (
-            replace(each, values=np.nan_to_num(each.values, nan=_GAP)) for each in (theirs, ours)
+            replace(each, stored=np.nan_to_num(each.values, nan=_GAP)) for each in (theirs, ours)
         )
         return design_slip(left, right, same_y)
     if 0 in ours.shape:
