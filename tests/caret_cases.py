@@ -53,7 +53,9 @@ def keywords(item):
             value = value - 1
         elif isinstance(value, np.ndarray) and len(value) == 1:
             value = value.item()
-        result[re.sub(r"(?=[A-Z])|\.", "_", name).lower()] = value
+        elif name == "preProcOptions":
+            value = keywords(each)
+        result[re.sub(r"(?=[A-Z])|\.|(?<=^lambda)$", "_", name).lower()] = value
     return result
 
 
@@ -103,6 +105,8 @@ def assert_as_r(model, case):
     results = python(said["results"])
     assert list(model.results) == list(results)
     assert_same_table(model.results, results, ["alpha", "lambda"], "results")
+    for name in {"Accuracy", "Kappa", "ROC"}.intersection(results):  # ties turn on the last bit
+        assert_array_equal(np.sort(model.results[name]), np.sort(results[name]), name)
     assert_same_table(model.best_tune.to_frame().T, python(said["bestTune"]), name="best")
     order = ["Resample", "alpha", "lambda", "rowIndex"]
     assert_same_table(model.resample, python(said["resample"]), order, "resample")
@@ -121,8 +125,8 @@ def assert_as_r(model, case):
     assert ours == theirs, "printed"
 
 
-def check_train(case):
-    model = retrain(case)
+def check_train(case, **more):
+    model = retrain(case, **more)
     assert ep.r.runif(1)[0] == case["next_draw"].scalar(), "stream"
     if case["control"]["method"].scalar() != "none":
         index = python(case["model"]["control"]["index"])
@@ -153,7 +157,7 @@ def check_split(case):
 
 def disagreements(cases):
     """How many of each check were made, and what failed. R's refusals are not checked."""
-    checks = [(check_split, case) for case in cases["splits"].value]
+    checks = [(check_split, case) for case in cases["splits"].value or ()]
     for check in (check_train, check_reading):
         checks += [(check, case) for case in cases["trained"].value]
     checks = [(check, case) for check, case in checks if case["next_draw"].kind != "null"]

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._fitting.likelihoods.auc import area_under_curve
-from .._support.types import Floats
+from .._support.types import Bools, Floats
 from .control import TrainControl
 from .outcome import Outcome
 
@@ -74,7 +73,7 @@ def _agreement(y: Outcome, predicted: Predicted) -> Scores:
     cells = (predicted.values + classes * np.arange(width)).ravel()
     guessed = np.bincount(cells, minlength=classes * width).reshape(width, classes)
     accuracy = (predicted.values == y.values[:, None]).sum(axis=0) / count
-    by_chance = (guessed * np.bincount(y.values, minlength=classes)).sum(axis=1) / count**2
+    by_chance = _sums(guessed / count * (np.bincount(y.values, minlength=classes) / count))
     return {"Accuracy": accuracy, "Kappa": (accuracy - by_chance) / (1 - by_chance)}
 
 
@@ -82,10 +81,32 @@ def _two_class(y: Outcome, predicted: Predicted) -> Scores:
     assert predicted.chances is not None
     event, right = y.values == 0, predicted.values == y.values[:, None]
     return {
-        "ROC": area_under_curve(predicted.chances[:, 0], 1.0 * event, 1.0 * ~event),
+        "ROC": _roc_area(predicted.chances[:, 0], event),
         "Sens": right[event].sum(axis=0) / event.sum(),
         "Spec": right[~event].sum(axis=0) / (~event).sum(),
     }
+
+
+def _roc_area(chances: Floats, event: Bools) -> Floats:
+    """By trapezoids. Counting pairs rounds otherwise, and R's rounding decides between ties."""
+    by_candidate = np.ascontiguousarray(chances.T)
+    order = np.argsort(by_candidate, axis=1)
+    ranked = np.take_along_axis(by_candidate, order, axis=1)
+    # A cut below each row, and one above all. A cut within a run of ties repeats the one before.
+    below = np.tile(np.arange(len(event) + 1), (len(order), 1))
+    below[:, 1:-1] *= ranked[:, 1:] != ranked[:, :-1]
+    below = np.maximum.accumulate(below, axis=1)
+    missed = np.zeros(below.shape, dtype=np.intp)
+    np.cumsum(event[order], axis=1, out=missed[:, 1:])
+    missed, events = np.take_along_axis(missed, below, axis=1), event.sum()
+    sens, spec = (events - missed) / events, (below - missed) / (len(event) - events)
+    return _sums((sens[:, :-1] - sens[:, 1:]) * (spec[:, :-1] + spec[:, 1:]) / 2)
+
+
+def _sums(terms: Floats) -> Floats:
+    """Of each row of shares, rounded once, as by R's extended precision."""
+    coarse = (terms + 1) - 1  # these add up exactly
+    return coarse.sum(axis=1) + (terms - coarse).sum(axis=1)
 
 
 def _log_loss(y: Outcome, predicted: Predicted) -> Scores:

@@ -32,12 +32,13 @@ class Resample(NamedTuple):
 
 def draw_resamples(y: Outcome, control: TrainControl, stream: Stream) -> list[Resample]:
     """They come from a private stream, which takes one draw from `stream` to seed."""
-    private = Stream(int(stream.sample(2**31 - 1, 1)[0]), stream.sample_kind)
     count, method = len(y.values), control.method
+    given = control.index and _given(control.index, control.index_out, count)
+    private = Stream(int(stream.sample(2**31 - 1, 1)[0]), stream.sample_kind)
     if method == "none":
         return []
-    if control.index is not None:
-        return _given(control.index, control.index_out, count)
+    if given:
+        return given
     if method == "boot":
         draws = (private.sample(count, replace=True) - 1 for _ in range(control.number))
         return _named([np.sort(rows.astype(np.int32)) for rows in draws])

@@ -44,6 +44,8 @@ def create_data_partition(
     >>> ep.caret.create_data_partition(list("aaaabbbb"), p=0.5)
     array([0, 2, 4, 5])
     """
+    if isinstance(times, float) and 0 < times < 1:
+        raise ValueError(f"the second argument is times, as in caret; pass p={times}")
     times, p = scalars.count(times, "times"), scalars.number(p, "p", 0, 1)
     breaks = None if groups is None else max(2, scalars.count(groups, "groups"))
     drawn = partitions(Outcome.read(y), times, p, shared_stream(), breaks)

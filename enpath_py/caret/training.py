@@ -192,6 +192,8 @@ class _Goal(NamedTuple):
 def _preprocessed(
     x: Matrix, steps: tuple[str, ...], control: TrainControl
 ) -> tuple[PreProcess | None, Matrix]:
+    if "medianImpute" not in steps and not x.is_sparse and np.isnan(x.values.sum()):
+        _require_complete(x)
     if not steps:
         return None, x
     if x.is_sparse:
@@ -199,6 +201,15 @@ def _preprocessed(
     require_no_infinity(x, "x")
     learnt = learn(x.values, steps, control.pre_proc_options)
     return learnt, Matrix(learnt.apply(x.values), learnt.names(x.names), x.index)
+
+
+def _require_complete(x: Matrix) -> None:
+    try:
+        x.require_finite()
+    except ValueError as error:
+        raise ValueError(
+            f"{error}; here, pre_process='medianImpute' fills missing values"
+        ) from None
 
 
 def _default_family(y: Outcome) -> str:

@@ -1,6 +1,7 @@
 # Runs caret and keeps what it said, for caret_cases.py to check.
 #   Rscript cases.R OUT.rds                  the fixed cases, without caret's code: the recording
 #   Rscript cases.R OUT.rds FIRST LAST       random cases on real tables, with whole objects
+#   Rscript cases.R OUT.rds corners          unusual cases, with whole objects
 suppressMessages({library(caret); library(glmnet)})
 
 quietly <- function(code) {
@@ -64,6 +65,64 @@ fixed_cases <- function() {
     omitted = brief(air, "Ozone ~ .", list(method = "LOOCV"), na.action = "na.omit", tuneLength = 2),
     filtered = brief(rare, "mpg ~ .", cv(), preProcess = c("nzv", "center"), tuneGrid = grid),
     contrasts = brief(cars, "mpg ~ wt + am", list(method = "none"), contrasts = list(am = "contr.sum"))
+  )
+}
+
+corner_cases <- function() {
+  cv <- function(...) list(method = "cv", number = 3, ...)
+  grid <- expand.grid(alpha = c(0.2, 1), lambda = c(0.01, 0.2))
+  short <- function(...) run_case(..., tuneGrid = grid)
+  set.seed(1)
+  wide <- data.frame(y = rnorm(24), matrix(rnorm(24 * 20), 24))
+  cars <- transform(mtcars, gear = factor(gear, 2:5), cyl = paste0("c", cyl), vs = vs > 0)
+  odd <- setNames(cars[c("mpg", "wt", "cyl", "hp")], c("m p g", "car weight", "the cyl", "array"))
+  rare <- iris[c(1:20, 51:70, 101:103), ]
+  gaps <- airquality[!is.na(airquality$Ozone), ]
+  gaps$Month <- factor(replace(gaps$Month, c(3, 50), NA))
+  list(
+    wide = run_case(wide, "y", list(number = 4)),
+    levels = short(cars, "mpg ~ .", cv(), preProcess = c("center", "scale")),
+    order = short(cars, "mpg ~ cyl:vs + vs + hp:wt + wt - 1", cv()),
+    removed = short(cars, "mpg ~ . - qsec", cv()),
+    backticks = short(odd, "`m p g` ~ . + log(`car weight`):`the cyl`", cv(), preProcess = "scale"),
+    matrix_contrasts = short(cars, "mpg ~ wt + cyl", cv(), contrasts = list(cyl = "contr.helmert")),
+    rare_class = short(rare, "Species", list(number = 6, returnResamp = "all")),
+    gaps = short(gaps, "Ozone ~ .", cv(), na.action = "na.pass", preProcess = "medianImpute"),
+    unimputed = short(na.omit(gaps)[-5], "Ozone", cv(), new = head(gaps[-5], 8)),
+    penalties = short(mtcars[1:5], "mpg", list(number = 3), penalty.factor = c(0, 1, 2, 1),
+                      upper.limits = 0.5, preProcess = "scale"),
+    own_path = short(mtcars, "mpg", cv(), lambda = c(1, 0.1, 0.05)),
+    counts = short(mtcars, "carb", cv(), family = "poisson"),
+    relaxed = short(mtcars[1:4], "mpg", cv(), relax = TRUE, nlambda = 5),
+    null_models = run_case(mtcars, "mpg", cv(), tuneGrid = expand.grid(alpha = 1:2 / 2, lambda = 5:6 * 100)),
+    index_out = short(mtcars, "mpg", list(index = list(a = 1:20, b = c(5:30, 5L)), indexOut = list(a = 25:32, b = 1:9))),
+    many_folds = short(head(mtcars, 12), "mpg", list(method = "cv", number = 20)),
+    cuts = short(mtcars, "mpg", cv(preProcOptions = list(freqCut = 1.3, uniqueCut = 20)), preProcess = "nzv")
+  )
+}
+
+# Models that R can save and that ep.caret.train cannot make.
+foreign_cases <- function() {
+  one <- function(..., control = list(method = "cv", number = 2))
+    run_case(mtcars[1:6], ..., control = control, tuneGrid = data.frame(alpha = 1, lambda = 0.1))
+  recipe <- recipes::step_log(recipes::recipe(mpg ~ ., mtcars[1:6]), wt)
+  bare <- train(as.matrix(mtcars[-1]), mtcars$mpg, method = "glmnet", preProcess = c("corr", "scale"),
+                trControl = trainControl("none", returnData = FALSE))
+  with_factor <- transform(mtcars[1:6], cyl = factor(cyl))
+  list(
+    boot632 = one("mpg ~ .", control = list(method = "boot632", number = 2)),
+    timeslice = one("mpg", control = list(method = "timeslice", initialWindow = 20, horizon = 10)),
+    helmert = run_case(transform(with_factor, cyl = C(cyl, contr.helmert(3))), "mpg ~ .", list(number = 2)),
+    pca = one("mpg ~ .", preProcess = "pca"),
+    range = one("mpg", preProcess = "range"),
+    corr = one("mpg", preProcess = c("corr", "center")),
+    ns = one("mpg ~ splines::ns(wt, 2) + hp"),
+    predictionBounds = one("mpg", control = list(number = 2, predictionBounds = c(20, NA))),
+    matrix = list(new = head(mtcars), raw = quietly(predict(bare, as.matrix(head(mtcars)[-1]))), model = bare),
+    cyl = run_case(with_factor, "mpg", list(number = 2)),
+    recipe = list(new = head(mtcars), model = quietly(train(
+      recipe, mtcars[1:6], method = "glmnet", trControl = trainControl("none")
+    )))
   )
 }
 
@@ -145,6 +204,8 @@ split_case <- function(seed, tables) {
 }
 
 main <- function(out, first = NULL, last = NULL) {
+  if (identical(first, "corners"))
+    return(saveRDS(list(trained = corner_cases(), foreign = foreign_cases()), out, compress = FALSE))
   tables <- real_tables()
   if (is.null(first)) {
     trained <- lapply(fixed_cases(), function(case) replace(case, "model", list(without_code(case$model))))

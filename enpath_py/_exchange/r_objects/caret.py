@@ -111,13 +111,15 @@ def _require_plain(item: Node) -> None:
 
 
 def _raw_names(item: Node, fitted: list[str]) -> list[str]:
-    """Of the columns of x. Older versions of caret keep no `ptype`."""
+    """Of the columns of x. If R kept no list of them, the model takes only those it fitted."""
+    if dimnames := item["ptype"].attribute("dimnames").value:
+        return dimnames[1].tolist()
     columns = item["ptype"].items() or item["trainingData"].items()
     columns = [(name, each) for name, each in columns if name not in (".outcome", ".weights")]
     for name, column in columns:
         if "factor" in column.classes or column.kind != "vector" or column.value.dtype == object:
             raise ValueError(f"it was trained without a formula on {name!r}, which is not numeric")
-    return [name for name, _ in columns] or fitted + item["preProcess"]["method"]["remove"].tolist()
+    return [name for name, _ in columns] or fitted
 
 
 def _pre_process(item: Node, names: list[str]) -> PreProcess | None:

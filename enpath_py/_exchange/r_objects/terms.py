@@ -10,6 +10,10 @@ def stored_terms(terms: Node, xlevels: Node, contrasts: Node) -> dict[str, Any]:
     """The arguments of `Encoding.stored` that encode new rows as R's `predict` does."""
     # R has spelt each variable and term already, with any "." expanded.
     variables = terms.attribute("factors").attribute("dimnames").value[0].tolist()
+    if foreign := [
+        name for name in variables if "::" in name.partition("(")[0] and "`" not in name
+    ]:
+        raise ValueError(f"its formula uses {foreign[0]}")
     calls = terms.attribute("predvars").value or terms.attribute("variables").value
     classes = terms.attribute("dataClasses").tolist()
     first = 1 if terms.attribute("response").scalar() else 0
@@ -33,14 +37,10 @@ def stored_terms(terms: Node, xlevels: Node, contrasts: Node) -> dict[str, Any]:
 
 def _learnt(call: Node) -> dict[str, Any]:
     """What R wrote into the call, so that new rows get the training rows' basis or scale."""
-    function = call.value[0] if call.kind == "call" else None
-    while function is not None and function.kind == "call":  # as in stats::poly
-        function = function.value[-1]
-    if function is None or function.kind != "symbol":
-        return {}
-    if function.value == "poly":
+    function = call.value[0].value if call.kind == "call" else None
+    if function == "poly":
         return {name: item.tolist() for name, item in call["coefs"].items()}
-    if function.value == "scale" and {"center", "scale"} & set(call.names):
+    if function == "scale" and {"center", "scale"} & set(call.names):
         values = {name: call[name] for name in ("center", "scale")}
         if all(item.kind in ("vector", "null") for item in values.values()):
             return {name: item.scalar() or False for name, item in values.items()}
