@@ -46,7 +46,8 @@ def keywords(item):
     for name, each in item.items():
         value = python(each)
         if name in ("index", "indexOut"):
-            value = [rows - 1 for rows in value.values()]
+            value = {label: rows - 1 for label, rows in value.items()}
+            value = value if each.names else list(value.values())
         elif name == "contrasts":
             value = {key: text.item() for key, text in value.items()}
         elif name == "exclude":

@@ -31,6 +31,15 @@ def test_splits_are_carets():
         caret_cases.check_split(case)
 
 
+def test_read_rds_opens_a_train_object_and_not_its_bare_final_model():
+    path, name = caret_cases.HERE / "recording.rds", "trained$scaled$model"
+    new = caret_cases.python(CASES["scaled"]["new"]).head(3)
+    predicted = ep.read_rds(path, name).predict(new)
+    assert predicted.round(6).tolist() == [22.772214, 21.95397, 25.086672]
+    with pytest.raises(ValueError, match="predict"):
+        ep.read_rds(path, f"{name}$finalModel")
+
+
 def test_the_check_can_fail():
     case = CASES["scaled"]
     with pytest.raises(AssertionError, match="results RMSE"):
