@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ..caret import Train
 
 _TITLES = {"alpha": "Mixing Percentage", "lambda": "Regularization Parameter"}
+_METHODS = {"Bootstrapped": "Bootstrap", "Cross-Validated": "Cross-Validation"}
 _MOST_NAMED = 24
 
 
@@ -42,7 +43,7 @@ def plot_train(
     >>> import enpath_py as ep
     >>> x = ep.r.rnorm(300).reshape(100, 3)
     >>> ep.caret.train(x, x[:, 0] + ep.r.rnorm(100)).plot().get_ylabel()
-    'RMSE (Bootstrapped)'
+    'RMSE (Bootstrap)'
     """
     from ..caret import Train
 
@@ -65,5 +66,6 @@ def plot_train(
         names, columns = [f"{value:.4g}" for value in groups], math.ceil(len(lines) / 12)
         _canvas.legend(axes, lines, names, title=_TITLES[across], ncols=columns)
     method = model.resampling.partition(" (")[0]
+    method = "Repeated " * ("repeated" in model.resampling) + _METHODS.get(method, method)
     _canvas.finish(axes, _TITLES[along], f"{metric} ({method})")
     return axes
