@@ -46,9 +46,24 @@ void thread_join(thread *self) {
 
 static void spin(void) { YieldProcessor(); }
 static void give_way(void) { SwitchToThread(); }
-static void nap(void) { Sleep(1); }
 
-double seconds_now(void) { return (double)GetTickCount64() * 1e-3; }
+/* Sleep waits for the next tick of the system's clock, which can be 16 ms away. */
+static void nap(void) {
+    const DWORD high_resolution = 2;
+    const LARGE_INTEGER from_now = {.QuadPart = -500}; /* in units of 100 ns */
+    HANDLE timer = CreateWaitableTimerExW(NULL, NULL, high_resolution, TIMER_ALL_ACCESS);
+    if (timer && SetWaitableTimer(timer, &from_now, 0, NULL, NULL, FALSE))
+        WaitForSingleObject(timer, INFINITE);
+    else Sleep(1);
+    if (timer) CloseHandle(timer);
+}
+
+double seconds_now(void) {
+    LARGE_INTEGER ticks, ticks_a_second;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&ticks_a_second);
+    return (double)ticks.QuadPart / (double)ticks_a_second.QuadPart;
+}
 
 #else
 #include <pthread.h>
@@ -95,9 +110,9 @@ void thread_join(thread *self) {
 }
 
 static void spin(void) {
-#if defined(__x86_64__)
+#if defined(ENP_X86_64)
     __builtin_ia32_pause();
-#elif defined(__aarch64__)
+#elif defined(ENP_ARM64)
     __asm__ volatile("yield");
 #endif
 }
