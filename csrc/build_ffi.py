@@ -34,5 +34,4 @@ builder.set_source(
     include_dirs=[CORE.as_posix()],
     extra_compile_args=compile_flags,
     extra_link_args=link_flags,
-    py_limited_api=True,
 )
