@@ -1,13 +1,10 @@
 site_name: enpath_py
+docs_dir: build/manual  # .ci/manual copies docs/ there
 theme:
-  name: material
   font: false
 exclude_docs: |
   vignettes/render.py
   __pycache__/
-validation:
-  omitted_files: warn
-  anchors: warn
 markdown_extensions:
   - pymdownx.superfences
 plugins:

@@ -1,6 +1,7 @@
 """Checks an installed enpath_py against numbers that R printed. It needs no extras."""
 
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -9,8 +10,10 @@ import pandas as pd
 import scipy.sparse as sp
 
 import enpath_py as ep
+from enpath_py._core.runtime import kernels
 
 assert Path(ep.__file__).is_relative_to(sys.prefix), "this is the checkout, not the installed copy"
+assert kernels != "scalar", "this build has no vector kernels"
 
 ep.r.set_seed(1)
 x = ep.r.rnorm(1000).reshape(200, 5, order="F")
@@ -29,4 +32,7 @@ for held in (pd.DataFrame(x, columns=list("abcde")), sp.csr_array(x)):
     assert cv.coef("lambda.min").iloc[1:].round(7).tolist() == answer
     assert np.allclose(cv.predict(held), cv.predict(x))
 
-print(f"right, with NumPy {np.__version__} and pandas {pd.__version__}")
+if sysconfig.get_config_var("Py_GIL_DISABLED"):
+    assert not sys._is_gil_enabled()
+
+print(f"right, with {kernels} kernels, NumPy {np.__version__} and pandas {pd.__version__}")
