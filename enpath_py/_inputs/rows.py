@@ -8,6 +8,7 @@ from .._support.types import Floats, Ints
 from .arrays import (
     as_factor,
     as_pandas,
+    is_dask,
     is_pandas,
     is_sparse,
     pandas_index,
@@ -16,6 +17,7 @@ from .arrays import (
     sort_labels,
     to_floats,
 )
+from .row_order import require_one_order
 
 _ANY_ROW = object()  # the label of a row that has none
 
@@ -40,7 +42,11 @@ class Rows:
         if not shape or shape[0] != self.count:
             found = f"length {shape[0]}" if shape else "a single value"
             raise ValueError(f"{name} has {found}, but {self.owner} has {self.count} rows")
-        index = None if type(value) is np.ndarray else pandas_index(value)
+        if type(value) is np.ndarray:
+            return
+        if is_dask(value):
+            require_one_order({self.owner: (), name: value})
+        index = pandas_index(value)
         if index is None or (self.count == 1 and index[0] is _ANY_ROW):
             return
         if self.index is None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..._inputs.arrays import is_dask, pandas_index
 from ..._inputs.matrix import Matrix
+from ..._inputs.row_order import require_one_order
 from ..._inputs.rows import Rows
 from ..._support.executors import is_dask_client, large_graphs_allowed
 from ...r.stream import Stream
@@ -116,6 +117,7 @@ class _Source:
         self, x: Any, y: Any, stand_in: Problem, foldid: Any = None, client: Any = None
     ) -> None:
         given = {"y": y, "weights": stand_in.given["weights"], "offset": stand_in.given["offset"]}
+        require_one_order({"x": x, **given, "foldid": foldid})
         lazy = {name: each for name, each in {**given, "foldid": foldid}.items() if is_dask(each)}
         self.arguments: dict[str, Any] = read_blocks({"x": x, **lazy}, client)
         self.stand_in, self.client = stand_in, client
