@@ -7,20 +7,22 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
-from .results import Suite, contenders_in, speedup
+from .results import Rows, contenders_in, speedup
 
 _TITLES = {"path": "Path, against glmnet", "cv": "10-fold cross-validation, against cv.glmnet"}
 _STYLES = {  # label, marker, edge and face
     "enpath": ("enpath_py", "o", "#0b5cad", "#0b5cad"),
     "enpath-1": ("enpath_py, one thread", "o", "#0b5cad", "none"),
+    "enpath-avx2": ("enpath_py, AVX2", "x", "#0b5cad", "none"),
     "R-parallel": ("R, parallel=TRUE", "D", "#666666", "none"),
+    "glmnet-rs": ("glmnet-rs", "P", "#7a4fc9", "none"),
     "glmstar": ("glmstar", "s", "#d98200", "none"),
     "adelie": ("adelie", "^", "#008a66", "none"),
     "scikit-learn": ("scikit-learn", "v", "#b5508f", "none"),
 }
 
 
-def _panel(axes: Axes, suite: Suite) -> None:
+def _panel(axes: Axes, suite: Rows) -> None:
     axes.axvline(1, color="black", linewidth=1)
     for name, (label, marker, edge, face) in _STYLES.items():
         if name in contenders_in(suite):
@@ -37,8 +39,9 @@ def _panel(axes: Axes, suite: Suite) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def draw(suites: dict[str, Suite], file: Path) -> None:
-    figure = Figure(figsize=(5.5 * len(suites), 5.5), layout="constrained")
+def draw_chart(suites: dict[str, Rows], file: Path) -> None:
+    height = 1.8 + 0.22 * max(map(len, suites.values()))
+    figure = Figure(figsize=(5.5 * len(suites), height), layout="constrained")
     legend = {}
     for position, (name, suite) in enumerate(suites.items(), start=1):
         axes = figure.add_subplot(1, len(suites), position, title=_TITLES[name])
@@ -47,7 +50,7 @@ def draw(suites: dict[str, Suite], file: Path) -> None:
     figure.legend(
         handles=list(legend.values()),
         loc="outside lower center",
-        ncols=3 * len(suites),
+        ncols=2 * len(suites),
         frameon=False,
     )
     with matplotlib.rc_context({"svg.hashsalt": "enpath"}):  # the same results, the same file

@@ -1,6 +1,6 @@
 """Data that crosses between processes, in a form that R and any NumPy can read.
 
-A bundle is a JSON file of plain values, and beside it one file of column-major doubles for
+A bundle is a JSON file of plain values, and beside it one file of row-major doubles for
 each array. contenders/glmnet.R reads and writes the same form.
 """
 
@@ -13,6 +13,7 @@ import numpy as np
 import scipy.sparse as sp
 
 Arrays = dict[str, Any]
+FINISHED = "finished"  # a worker's last line on a case
 
 
 def write_bundle(stem: Path, values: Mapping[str, Any], arrays: Arrays) -> None:
@@ -25,7 +26,7 @@ def write_bundle(stem: Path, values: Mapping[str, Any], arrays: Arrays) -> None:
             return {"shape": value.shape, **parts}
         array = np.asarray(value)
         file = f"{stem}-{name}.bin"
-        np.asarray(array, dtype=float).ravel(order="F").tofile(file)
+        np.asarray(array, dtype=float).tofile(file)
         return {"shape": array.shape, "dtype": array.dtype.name, "file": file}
 
     entries = {name: write_array(name, value) for name, value in arrays.items()}
@@ -41,5 +42,4 @@ def _read_array(entry: dict[str, Any]) -> Any:
     if "indptr" in entry:
         data, indices, indptr = (_read_array(entry[part]) for part in ("data", "indices", "indptr"))
         return sp.csc_array((data, indices, indptr), shape=tuple(entry["shape"]))
-    columns = np.fromfile(entry["file"]).reshape(entry["shape"], order="F")
-    return columns.astype(entry["dtype"], order="C")
+    return np.fromfile(entry["file"]).reshape(entry["shape"]).astype(entry["dtype"], copy=False)

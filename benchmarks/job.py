@@ -15,6 +15,7 @@ class Job(NamedTuple):
     y: Any
     threads: int | None  # None leaves the contender's default
     r_lambda: list[float]  # for the peers whose own sequence is not glmnet's
+    kept: str  # a folder that outlasts the run
 
 
 class Timed(NamedTuple):

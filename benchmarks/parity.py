@@ -26,11 +26,11 @@ def mismatches(fields: Arrays, reference: Arrays) -> list[str]:
     for name, field in fields.items():
         ours, theirs = np.squeeze(field), np.squeeze(reference[name])
         if ours.shape != theirs.shape:
-            found.append(f"{name} has shape {ours.shape}, R's {theirs.shape}")
+            found.append(f"{name} has shape {ours.shape}, not {theirs.shape}")
         elif not (gap := _gap(ours, theirs)) <= TOLERANCE:  # so that NaN fails too
             found.append(
                 f"{name} is off by {gap:.1e}"
                 if ours.ndim
-                else f"{name} is {ours:g}, R's {theirs:g}"
+                else f"{name} is {ours:g}, not {theirs:g}"
             )
     return found

@@ -1,132 +1,95 @@
-"""Results as text: lines for the terminal, and Markdown for the performance page."""
+"""Results as lines for the terminal."""
 
 from collections.abc import Iterable
 
-from .lineup import CONTENDERS, CORES
+from .lineup import CONTENDERS
 from .results import (
     Measurement,
     Results,
     Row,
-    Suite,
+    Rows,
     contenders_in,
     mean_speedup,
     ratio_text,
-    speedup,
+    speedup_text,
+    speedups,
 )
 
-_LINE = "{:<24}{:<14}{:>10}{:>7}{:>9}{:>9}{:>8}{:>10}  {}"
-HEADER = _LINE.format(
-    "case", "contender", "time", "calls", "vs R", "vs peer", "memory", "distance", "parity"
-)
+_LINE = "{:<28}{:<14}{:>12}{:>7}{:>13}{:>12}{:>10}  {}"
+HEADER = _LINE.format("case", "contender", "time", "calls", "vs R", "vs peer", "distance", "parity")
 _RIVALS = {"R": "R", "R-parallel": "R-parallel", "peer": "the fastest peer"}
 
 
-def _time(seconds: float) -> str:
+def seconds_text(seconds: float) -> str:
     for unit, size in (("µs", 1e-6), ("ms", 1e-3)):
         if seconds < 999.5 * size:
             return f"{seconds / size:.3g} {unit}"
     return f"{seconds:.3g} s"
 
 
-def _number(value: float | None, form: str) -> str:
-    return "" if value is None else format(value, form)
+def time_text(measured: Measurement) -> str:
+    if measured.seconds is None:
+        return measured.status
+    return ("over " if measured.status == "cut off" else "") + seconds_text(measured.seconds)
 
 
 def _parity(measured: Measurement) -> str:
     if measured.mismatches is None:
-        return ""
+        return measured.detail
     return "FAILS: " + "; ".join(measured.mismatches) if measured.mismatches else "yes"
 
 
 def line(case: str, row: Row, name: str) -> str:
     measured = row[name]
-    if measured.seconds is None:
-        return f"{case:<24}{name:<14}{measured.status} {measured.detail}".rstrip()
-    is_ours = CONTENDERS[name].role == "ours"
     return _LINE.format(
         case,
         name,
-        _time(measured.seconds),
-        measured.calls,
-        ratio_text(speedup(row, name)),
-        ratio_text(speedup(row, name, "peer")) if is_ours else "",
-        _number(measured.memory, ".2f"),
-        _number(measured.distance, ".0e"),
+        time_text(measured),
+        measured.calls or "",
+        speedup_text(row, name),
+        speedup_text(row, name, "peer") if CONTENDERS[name].role == "ours" else "",
+        "" if measured.distance is None else f"{measured.distance:.0e}",
         _parity(measured),
     ).rstrip()
 
 
+def brief_line(suite: str, case: str, row: Row) -> str:
+    text = f"{suite:<14}{case:<28}R {time_text(row['R']):>8}"
+    for name, measured in row.items():
+        if CONTENDERS[name].role == "ours":
+            lead = speedup_text(row, name, "peer")
+            text += f"  {name} {time_text(measured):>8} {speedup_text(row, name):>6}"
+            text += f"  peer {lead:>6}" * bool(lead) + "  NO PARITY" * bool(measured.mismatches)
+    return text
+
+
+def slowest(rows: Rows, name: str, over: str = "R", count: int = 4) -> str:
+    ratios = sorted(speedups(rows, name, over).items(), key=lambda item: item[1])
+    return ", ".join(f"{case} {ratio_text(ratio)}" for case, ratio in ratios[:count])
+
+
 def means(results: Results) -> Iterable[str]:
-    for suite_name, suite in results.suites.items():
-        for name in contenders_in(suite):
-            rivals = _RIVALS if CONTENDERS[name].role == "ours" else {"R": "R"}
-            parts = [
-                f"{mean} over {label}"
-                for rival, label in rivals.items()
-                if rival != name and (mean := mean_speedup(suite, name, rival))
-            ]
-            if parts:
-                yield f"- {suite_name}, {name}: {', '.join(parts)}"
+    for suite, rows in results.items():
+        for name in contenders_in(rows):
+            ours = CONTENDERS[name].role == "ours"
+            for rival in _RIVALS if ours else ["R"]:
+                if rival != name and (mean := mean_speedup(rows, name, rival)):
+                    worst = f"; {slowest(rows, name, rival)}" if ours else ""
+                    yield f"- {suite}, {name}: {mean} over {_RIVALS[rival]}{worst}"
 
 
-def setup(results: Results) -> Iterable[str]:
-    for label, text in results.setup.items():
-        yield f"- {label}: {text}."
-    versions = {
-        name: measured.version
-        for suite in results.suites.values()
-        for row in suite.values()
+def faults(results: Results) -> list[str]:
+    """What makes the run a failure. A peer's trouble is only a result."""
+    return [
+        f"{suite} {case} {name}: {fault}"
+        for suite, rows in results.items()
+        for case, row in rows.items()
         for name, measured in row.items()
-        if measured.version
-    }
-    for name, contender in CONTENDERS.items():
-        if name in versions:
-            threads = contender.threads or CORES
-            cores = "1 thread" if threads == 1 else f"all {threads} cores"
-            yield f"- {name}: {versions[name]}, {cores}."
+        if CONTENDERS[name].role != "peer"
+        for fault in (measured.mismatches or [] if measured.status == "ok" else [measured.detail])
+    ]
 
 
-def _table(header: list[str], rows: list[list[str]]) -> str:
+def markdown_table(header: list[str], rows: list[list[str]]) -> str:
     rule = ["---"] + ["---:"] * (len(header) - 1)
     return "\n".join(f"| {' | '.join(cells)} |" for cells in [header, rule, *rows])
-
-
-def _time_cell(row: Row, name: str) -> str:
-    seconds, ratio = row[name].seconds, speedup(row, name)
-    if seconds is None:
-        return row[name].status
-    return _time(seconds) + (f" ({ratio_text(ratio)})" if ratio and name != "R" else "")
-
-
-def _cost_cell(measured: Measurement) -> str:
-    parts = _number(measured.memory, ".2f"), _number(measured.distance, ".0e")
-    return f"{parts[0]} ({parts[1]})".strip() if parts[1] else parts[0]
-
-
-def markdown(suite: Suite) -> str:
-    """A table of times, and one of memory and distance."""
-    names = sorted(contenders_in(suite), key=lambda name: CONTENDERS[name].role == "peer")
-    header = ["Case", *names]
-    times = [[case, *(_time_cell(row, name) for name in names)] for case, row in suite.items()]
-    times.append(
-        [
-            "**Geometric mean**",
-            *("" if name == "R" else mean_speedup(suite, name) for name in names),
-        ]
-    )
-    costs = [[case, *(_cost_cell(row[name]) for name in names)] for case, row in suite.items()]
-    lead_header = []
-    if "enpath" in names and (mean_lead := mean_speedup(suite, "enpath", "peer")):
-        lead_header = ["enpath over the fastest peer"]
-        leads = [ratio_text(speedup(row, "enpath", "peer")) for row in suite.values()]
-        for cells, lead in zip(times, [*leads, mean_lead], strict=True):
-            cells.append(lead)
-    return "\n\n".join(
-        [
-            "Time, and in brackets the speed as a multiple of R's:",
-            _table(header + lead_header, times),
-            "Extra peak memory as a multiple of the size of x, and in brackets the largest "
-            "difference from R's coefficients as a share of the largest one:",
-            _table(header, costs),
-        ]
-    )

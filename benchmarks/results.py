@@ -1,7 +1,7 @@
-"""The record of a run, its JSON form, and the ratios that follow from it."""
+"""The record of a run, where it is stored, and the ratios that follow from it."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -10,72 +10,83 @@ from .lineup import CONTENDERS
 
 @dataclass
 class Measurement:
-    status: str = "ok"  # or "no such family", "timed out", "failed"
+    status: str = "ok"  # or "not offered", "cut off", "failed"
     detail: str = ""
-    seconds: float | None = None  # the median
+    seconds: float | None = None  # the best; when cut off, a lower bound
     calls: int = 0
-    memory: float | None = None  # extra peak, as a multiple of the size of x
     distance: float | None = None  # from R's coefficients
     mismatches: list[str] | None = None  # None where parity was not checked
     version: str = ""
 
 
 Row = dict[str, Measurement]  # one case, by contender
-Suite = dict[str, Row]  # by case
+Rows = dict[str, Row]  # by case
+Results = dict[str, Rows]  # by suite
 
 
-@dataclass
-class Results:
-    setup: dict[str, str]
-    suites: dict[str, Suite] = field(default_factory=dict)
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._file = folder / "results.json"
+        saved = json.loads(self._file.read_text()) if self._file.exists() else {}
+        self.results: Results = {
+            suite: {
+                case: {name: Measurement(**values) for name, values in row.items()}
+                for case, row in rows.items()
+            }
+            for suite, rows in saved.items()
+        }
 
-    def save(self, file: Path) -> None:
-        file.write_text(json.dumps(asdict(self), indent=1) + "\n")
+    def row(self, suite: str, case: str) -> Row:
+        return self.results.setdefault(suite, {}).setdefault(case, {})
 
-    @classmethod
-    def load(cls, file: Path) -> "Results":
-        saved = json.loads(file.read_text())
-        for suite in saved["suites"].values():
-            for row in suite.values():
-                row.update({name: Measurement(**values) for name, values in row.items()})
-        return cls(**saved)
-
-    def faults(self) -> list[str]:
-        """What makes the run a failure. A peer's trouble is only a result."""
-        return [
-            f"{suite_name} {case} {name}: {fault}"
-            for suite_name, suite in self.suites.items()
-            for case, row in suite.items()
-            for name, measured in row.items()
-            if CONTENDERS[name].role != "peer"
-            for fault in (
-                measured.mismatches or [] if measured.status == "ok" else [measured.detail]
-            )
-        ]
+    def save(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        draft = self._file.with_suffix(".draft")  # an interruption must not cut the file short
+        draft.write_text(json.dumps(self.results, default=asdict, indent=1) + "\n")
+        draft.replace(self._file)
 
 
-def contenders_in(suite: Suite) -> list[str]:
-    return list(next(iter(suite.values())))
+def contenders_in(rows: Rows) -> list[str]:
+    return [name for name in CONTENDERS if any(name in row for row in rows.values())]
+
+
+def fastest(row: Row, among: str) -> str | None:
+    """`among` is a role, or one contender."""
+    times = {
+        name: measured.seconds
+        for name, measured in row.items()
+        if measured.seconds and among in (name, CONTENDERS[name].role)
+    }
+    return min(times, key=times.__getitem__, default=None)
 
 
 def speedup(row: Row, name: str, over: str = "R") -> float | None:
     """How many times faster `name` is than a contender, or than the fastest "peer"."""
-    rivals = [
-        measured.seconds
-        for rival, measured in row.items()
-        if measured.seconds and over in (rival, CONTENDERS[rival].role)
-    ]
-    seconds = row[name].seconds
-    return min(rivals) / seconds if rivals and seconds else None
+    rival, seconds = fastest(row, over), row[name].seconds if name in row else None
+    return (row[rival].seconds or 0) / seconds if rival and seconds else None
 
 
-def mean_speedup(suite: Suite, name: str, over: str = "R") -> str:
-    """The geometric mean, saying so if it leaves cases out."""
-    ratios = [ratio for row in suite.values() if (ratio := speedup(row, name, over))]
+def speedups(rows: Rows, name: str, over: str = "R") -> dict[str, float]:
+    return {case: ratio for case, row in rows.items() if (ratio := speedup(row, name, over))}
+
+
+def speedup_text(row: Row, name: str, over: str = "R") -> str:
+    """A bound, if either was cut off."""
+    if not (text := ratio_text(speedup(row, name, over))):
+        return ""
+    if row[name].status == "cut off":
+        return f"under {text}"
+    return f"over {text}" if row[fastest(row, over) or name].status == "cut off" else text
+
+
+def mean_speedup(rows: Rows, name: str, over: str = "R") -> str:
+    """The geometric mean, saying so if it leaves cases out. A bound counts as a time."""
+    ratios = speedups(rows, name, over)
     if not ratios:
         return ""
-    coverage = f" ({len(ratios)} of {len(suite)})" if len(ratios) < len(suite) else ""
-    return ratio_text(geometric_mean(ratios)) + coverage
+    coverage = f" ({len(ratios)} of {len(rows)})" if len(ratios) < len(rows) else ""
+    return ratio_text(geometric_mean(ratios.values())) + coverage
 
 
 def ratio_text(ratio: float | None) -> str:

@@ -17,13 +17,13 @@ class Workload(NamedTuple):
     alpha: float = 1.0
     density: float = 1.0
 
-    def scaled(self, scale: float) -> "Workload":
-        """The rows and columns times `scale`, though never too few to cross-validate.
+    def scaled(self, row_scale: float, column_scale: float) -> "Workload":
+        """The rows and columns times their scales, though never too few to cross-validate.
 
         A sparse column keeps its number of entries, so that shrinking does not empty it.
         """
-        n = max(round(self.n * scale), min(self.n, 200))
-        p = max(round(self.p * scale), min(self.p, 20))
+        n = max(round(self.n * row_scale), min(self.n, 200))
+        p = max(round(self.p * column_scale), min(self.p, 20))
         density = min(self.density * (self.n / n), 0.5) if self.density < 1 else 1.0
         return self._replace(n=n, p=p, density=density)
 

@@ -1,5 +1,6 @@
 """adelie on R's penalties, at its default tolerances, on all cores."""
 
+from collections.abc import Callable
 from typing import Any
 
 import adelie as ad  # type: ignore[import-not-found]
@@ -18,7 +19,27 @@ def _model(family: str, y: np.ndarray) -> Any:
     return getattr(ad.glm, "multigaussian" if family == "mgaussian" else family)(y)
 
 
+def cross_validation(job: Job, standardised: Callable[[], Any]) -> Timed:
+    """On its own folds and penalties, as many as R's. As in R, all the rows are fitted too."""
+    path = {
+        "min_ratio": job.arguments["lambda_min_ratio"],
+        "lmda_path_size": job.arguments["nlambda"],
+        "early_exit": False,
+        "n_threads": job.threads,
+        "progress_bar": False,
+    }
+
+    def call() -> Any:
+        z, model = standardised(), _model(job.arguments["family"], job.y)
+        folds = int(job.arguments["foldid"].max())
+        return ad.cv_grpnet(z, model, n_folds=folds, seed=0, **path), ad.grpnet(z, model, **path)
+
+    return Timed(call, lambda _: {})
+
+
 def prepare(job: Job) -> Timed:
+    if job.task == "cv":
+        return cross_validation(job, lambda: standardise(job.x, column_major=True).z)
     family = job.arguments["family"]
     n, p = job.x.shape
     responses = job.y.shape[1] if family == "mgaussian" else 1

@@ -1,15 +1,11 @@
-# Measures R's glmnet on one case, by the same steps as worker.py: change the two together.
-# exchange.py describes the files.
+# Measures R's glmnet on each case whose folder is named on the standard input, by the same steps
+# as worker.py: change the two together. exchange.py describes the files.
 
 suppressPackageStartupMessages(library(glmnet))
 options(warn = -1)
-folder <- commandArgs(trailingOnly = TRUE)
 read_json <- function(name) {
   jsonlite::read_json(file.path(folder, paste0(name, ".json")), simplifyVector = TRUE)
 }
-settings <- read_json("settings")
-in_parallel <- settings$threads > 1
-if (in_parallel) doMC::registerDoMC(settings$threads)
 
 read_array <- function(entry) {
   if (!is.null(entry$indptr)) {
@@ -19,14 +15,13 @@ read_array <- function(entry) {
     ))
   }
   value <- readBin(entry$file, "double", prod(entry$shape))
-  if (length(entry$shape) > 1) dim(value) <- entry$shape
-  value
+  if (length(entry$shape) > 1) t(matrix(value, entry$shape[2])) else value
 }
 
 write_array <- function(value, name) {
   file <- file.path(folder, paste0("result-", name, ".bin"))
   value <- as.matrix(value)
-  writeBin(as.double(value), file)
+  writeBin(as.double(t(value)), file)
   list(shape = dim(value), dtype = "float64", file = file)
 }
 
@@ -43,8 +38,31 @@ cv_fields <- function(cv) {
 
 no_fields <- function(result) setNames(list(), character())
 
-prepare <- function(name) {
-  bundle <- read_json(name)
+# What a call starts from. Each is made on first use, as its twin in calls.py is.
+call_scope <- function(x, y, run, kept) {
+  row <- x[1, , drop = FALSE]
+  delayedAssign("fit", run("glmnet"))
+  delayedAssign("relaxed", run("glmnet", relax = TRUE))
+  delayedAssign("cv", run("cv.glmnet", foldid = rep_len(1:10, nrow(x))))
+  delayedAssign("link", drop(predict(fit, x, s = 0.02)))
+  delayedAssign("rds", {
+    saveRDS(cv, file.path(kept, "cv.rds"))
+    file.path(kept, "cv.rds")
+  })
+  delayedAssign("predictors", setNames(
+    data.frame(x[, 1:10], lapply(11:13, function(j) factor(floor(2 * x[, j])))),
+    c(paste0("x", 1:10), paste0("f", 1:3))
+  ))
+  delayedAssign("frame", cbind(predictors, y = y))
+  delayedAssign("holed", replace(x, x > 2, NA))
+  delayedAssign("means", colMeans(x))
+  environment()
+}
+
+prepare <- function(settings) {
+  in_parallel <- settings$threads > 1
+  if (in_parallel) doMC::registerDoMC(settings$threads)
+  bundle <- read_json("job")
   job <- bundle$values
   arguments <- job$arguments
   names(arguments) <- chartr("_", ".", names(arguments))
@@ -59,10 +77,6 @@ prepare <- function(name) {
   list2env(arrays, globalenv())
   arguments <- c(sapply(names(arrays), as.name), arguments)
   run <- function(fitter, ...) do.call(fitter, modifyList(arguments, list(...)), envir = globalenv())
-  method <- function(generic, ...) {
-    given <- c(list(run("glmnet"), ...), job$options)
-    list(call = function() do.call(generic, given), fields = function(value) list(value = value))
-  }
   loop <- function(items, step) list(call = function() lapply(items, step), fields = no_fields)
 
   switch(job$task,
@@ -73,9 +87,12 @@ prepare <- function(name) {
     }),
     cv = ,
     enpath_cv = list(call = function() run("cv.glmnet", parallel = in_parallel), fields = cv_fields),
-    coef = method("coef"),
-    predict = method("predict", arrays$x),
-    predict_row = method("predict", arrays$x[1, , drop = FALSE]),
+    call = {
+      scope <- call_scope(arrays$x, arrays$y, run, settings$kept)
+      code <- str2lang(job$options$r)
+      fields <- if (job$options$checked) function(value) list(value = value) else no_fields
+      list(call = function() eval(code, scope), fields = fields)
+    },
     repeat_cv = loop(job$options$seeds, function(seed) {
       set.seed(seed)
       run("cv.glmnet")
@@ -87,41 +104,43 @@ prepare <- function(name) {
   )
 }
 
-resident_bytes <- function(field) {
-  1024 * as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE)))
+measure <- function() {
+  settings <- read_json("settings")
+  timed <- prepare(settings)
+  seconds <- numeric()
+  best <- Inf
+  spent <- steady <- 0
+  repeat {
+    result <- NULL
+    start <- Sys.time()
+    result <- timed$call()
+    end <- Sys.time()
+    last <- as.numeric(end) - as.numeric(start)
+    seconds[length(seconds) + 1] <- last
+    steady <- if (last < best * (1 - settings$gain)) 0 else steady + 1
+    best <- min(best, last)
+    spent <- spent + last
+    if (best > settings$long_call ||
+      (spent >= settings$most && length(seconds) > 1) ||
+      (spent >= settings$least && steady >= settings$steady_calls)) {
+      break
+    }
+  }
+  fields <- timed$fields(result)
+  values <- list(
+    seconds = I(seconds),
+    version = paste0(getRversion(), " with glmnet ", packageVersion("glmnet"))
+  )
+  jsonlite::write_json(
+    list(values = values, arrays = Map(write_array, fields, names(fields))),
+    file.path(folder, "result.json"),
+    auto_unbox = TRUE, digits = NA
+  )
 }
 
-clock <- function(timed) {
-  start <- Sys.time()
-  result <- timed$call()
-  end <- Sys.time()
-  list(result = result, seconds = as.numeric(end) - as.numeric(start))
+input <- file("stdin", "r")
+while (length(folder <- readLines(input, 1))) {
+  measure()
+  cat("finished\n")
+  flush(stdout())
 }
-
-invisible(prepare("warm-up")$call())
-timed <- prepare("job")
-
-invisible(gc())
-cat("5", file = "/proc/self/clear_refs")
-before <- resident_bytes("VmRSS")
-first <- clock(timed)
-extra_bytes <- resident_bytes("VmHWM") - before
-
-seconds <- spent <- first$seconds
-while (spent < settings$budget ||
-  (length(seconds) < settings$min_calls && spent < settings$patience)) {
-  seconds <- c(seconds, clock(timed)$seconds)
-  spent <- sum(seconds)
-}
-
-fields <- timed$fields(first$result)
-values <- list(
-  seconds = I(seconds),
-  extra_bytes = if (in_parallel) NA else extra_bytes, # the forked workers' memory is not seen
-  version = paste0("glmnet ", packageVersion("glmnet"), " on R ", getRversion())
-)
-jsonlite::write_json(
-  list(values = values, arrays = Map(write_array, fields, names(fields))),
-  file.path(folder, "result.json"),
-  auto_unbox = TRUE, digits = NA
-)

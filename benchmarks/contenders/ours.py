@@ -10,6 +10,7 @@ import pandas as pd
 
 import enpath_py as ep
 
+from ..calls import CALLS, Scope
 from ..exchange import Arrays
 from ..job import Job, Timed
 
@@ -86,9 +87,9 @@ def _enpath(job: Job) -> Timed:
     )
 
 
-def _method(job: Job, name: str, *positional: Any) -> Timed:
-    method = getattr(_fit(job), name)
-    return Timed(lambda: method(*positional, **job.options), lambda value: {"value": value})
+def _call(job: Job) -> Timed:
+    call, scope = CALLS[job.options["name"]], Scope(job)
+    return Timed(lambda: call.python(scope), lambda value: {"value": value} if call.checked else {})
 
 
 def _search(job: Job) -> Timed:
@@ -107,9 +108,7 @@ _TASKS: dict[str, Callable[[Job], Timed]] = {
     "cv": _cv,
     "enpath": _enpath,
     "enpath_cv": _enpath,
-    "coef": lambda job: _method(job, "coef"),
-    "predict": lambda job: _method(job, "predict", job.x),
-    "predict_row": lambda job: _method(job, "predict", job.x[:1]),
+    "call": _call,
     "repeat_cv": _search,
     "cv_alpha": _search,
     "import": _import,

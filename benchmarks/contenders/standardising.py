@@ -28,6 +28,7 @@ def standardise(x: Any, column_major: bool) -> Standardised:
     else:
         z = np.subtract(x, mean, order="F" if column_major else "K")
         sd = np.sqrt(np.einsum("ij,ij->j", z, z) / n)
+        sd[sd == 0] = 1
         z *= 1 / sd
     return Standardised(z, mean, sd)
 
