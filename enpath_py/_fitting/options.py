@@ -51,6 +51,10 @@ class Options:
             "control": self.control,
         }
 
+    @property
+    def has_unpenalised(self) -> bool:
+        return self.penalty_factor is not None and not self.penalty_factor.all()
+
 
 def read_options(given: Arguments, x: Matrix) -> Options:
     width, version = x.shape[1], versions.version_of(given["reference"])

@@ -36,11 +36,15 @@ class Version:
     null_deviance_ignores_offset: bool = False  # for the gaussian families
     # It tests maxit only after a pass that did not converge, and so can keep one more point.
     tests_maxit_late: bool = False
-    # Its grouped multinomial has other digits on sparse x, by a rule that we have not found.
-    sparse_groups_differ: bool = False
+    # A few of its solvers have other digits on sparse x than on dense, and we refuse those fits.
+    sparse_solvers_differ: bool = False
     # Its grouped multinomial starts from the square roots of the sizes of the null gradients.
     roots_null_gradients: bool = False
     family_object_control: Mapping[str, float] = field(default_factory=dict, hash=False)
+    # How a family object fits its unpenalised sparse columns before the path: as it does dense
+    # ones, or by descent to this `thresh` (None for that of the path).
+    starts_sparse_as_dense: bool = False
+    sparse_start_thresh: float | None = None
 
     cuts_cv_curve: bool = False  # where the shortest of the folds' paths ends
     breaks_auc_ties_at_random: bool = False
@@ -73,7 +77,7 @@ _HISTORY: dict[str, dict[str, Any]] = {
         "centres_gaussian_scale": True,
         "null_deviance_ignores_offset": True,
         "tests_maxit_late": True,
-        "sparse_groups_differ": True,
+        "sparse_solvers_differ": True,
         "roots_null_gradients": True,
         "cuts_cv_curve": True,
         "breaks_auc_ties_at_random": True,
@@ -102,23 +106,34 @@ _HISTORY: dict[str, dict[str, Any]] = {
     "3.0-3": {"centres_gaussian_scale": False},
     "4.0": {
         "family_object_control": {"thresh": 1e-10, "epsnr": 1e-8},
+        "starts_sparse_as_dense": True,
         "adds": {FAMILY_OBJECTS, REWEIGHTING_CONTROL},
     },
     "4.0-1": {},
     "4.0-2": {"breaks_auc_ties_at_random": False, "adds_concordance_weights": False},
-    "4.1": {"family_object_control": {}, "adds": {SPARSE_COX, STRATA, START_STOP}},
+    "4.1": {
+        "family_object_control": {},
+        "starts_sparse_as_dense": False,
+        "sparse_start_thresh": 1e-10,
+        "adds": {SPARSE_COX, STRATA, START_STOP},
+    },
     "4.1-1": {},
     "4.1-2": {"tests_maxit_late": False, "adds": {EXCLUDE_FUNCTION}},
     "4.1-3": {"single_precision": _NOT_GAUSSIAN},
     "4.1-4": {
-        "sparse_groups_differ": False,
+        "sparse_solvers_differ": False,
         "roots_null_gradients": False,
         "single_precision": frozenset({"cox"}),
     },
     **{f"4.1-{patch}": {} for patch in range(5, 9)},
     "4.1-9": {"cox_cv_deviance": "by_rows"},
     "4.1-10": {},
-    "5.0": {"single_precision": frozenset(), "sorts_cox_rows": False, "adds": {EFRON_TIES}},
+    "5.0": {
+        "sparse_start_thresh": None,
+        "single_precision": frozenset(),
+        "sorts_cox_rows": False,
+        "adds": {EFRON_TIES},
+    },
 }
 
 

@@ -16,6 +16,8 @@ from .mixes import Dice
 from .table import build
 
 _COX, _SMALL = {"family": "cox"}, {"n": 60, "p": 4, "nlambda": 7}
+_SPARSE_AND_FREE = {"density": 0.5, "penalty_factor": np.array([0, 1, 1, 2])}
+_GROUPED_RIDGE = {"type_multinomial": "grouped", "alpha": 0, "lambda_min_ratio": 0.01}
 # Each rule that sets releases apart shows in one of these. The kind of response comes first.
 _TELLING: dict[str, tuple[str, dict[str, Any]]] = {
     "gaussian-cv": ("gaussian", {"family": "gaussian", "nfolds": 5, "nlambda": 40}),
@@ -29,6 +31,8 @@ _TELLING: dict[str, tuple[str, dict[str, Any]]] = {
     "multinomial": ("multinomial", {"family": "multinomial", "intercept": False, "folds": 3}),
     "mgaussian": ("mgaussian", {"family": "mgaussian", "offset": True, "folds": 3}),
     "probit": ("binomial", {"family": data.OBJECTS["probit"][0]}),
+    "sparse-start": ("binomial", {"family": data.OBJECTS["probit"][0], **_SPARSE_AND_FREE}),
+    "grouped-ridge": ("multinomial", {"family": "multinomial", **_GROUPED_RIDGE}),
     "cox-cv": ("cox", _COX | {"nfolds": 3, "weights": True}),
     "cox-C": ("cox", _COX | {"folds": 3, "type_measure": "C", "weights": True}),
     "cox-sparse": ("cox", _COX | {"density": 0.5}),

@@ -19,6 +19,11 @@ def test_random_mix(source, seed):
     assert outcome.name != "failed", outcome
 
 
+@pytest.mark.parametrize("seed", [17676, 22026])
+def test_a_family_object_refits_from_r_s_glm_of_the_intercept(seed):
+    assert judge(SOURCES["simulated"](seed), shuffles=0).name == "matched"
+
+
 @pytest.mark.parametrize("name", [name for name in cases_of("5.0") if "large" not in name][::3])
 def test_recording_is_current(name):
     case = cases_of("5.0")[name]()

@@ -161,6 +161,13 @@ class Likelihood(ABC):
         """Also the place to refuse training rows that cannot be fitted."""
         return CoreProblem(self.name, len(response.y), response.y, response.offset)
 
+    def refuse_if_old_and_sparse(self, training: "Training", what: str) -> None:
+        if self.version.sparse_solvers_differ and training.x.is_sparse:
+            raise ValueError(
+                f"we cannot give glmnet {self.version.name}'s digits for {what} on sparse x, "
+                "which are not its dense ones; pass x.toarray() for those"
+            )
+
     def lambda_step(self, ratio: float, options: Options) -> float:
         exponent = 1 / max(1, options.nlambda - 1)
         if self.name in self.version.single_precision:

@@ -90,6 +90,7 @@ class Binomial(ClassLikelihood):
 
     def core_problem(self, response: Response, options: Options, training: Training) -> CoreProblem:
         self.check_classes(response, options, training)
+        self.refuse_old_modified_newton(options, training)
         return super().core_problem(response, options, training)
 
     def adjust_settings(self, settings: dict[str, Any], options: Options) -> None:

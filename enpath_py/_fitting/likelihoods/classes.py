@@ -63,6 +63,11 @@ class ClassLikelihood(Likelihood):
     def design_options(self, response: Response, options: Options) -> dict[str, Any]:
         return {**super().design_options(response, options), "drop_weightless": True}
 
+    def refuse_old_modified_newton(self, options: Options, training: Training) -> None:
+        """Those solvers took the curvature from the unscaled columns, and often diverged."""
+        if options.modified_newton and options.standardize and not options.intercept:
+            self.refuse_if_old_and_sparse(training, "modified Newton without an intercept")
+
     def check_classes(self, response: Response, options: Options, training: Training) -> None:
         assert isinstance(response, ClassResponse)
         assert response.labels is not None

@@ -99,7 +99,7 @@ class Glm(Likelihood):
         return {"deviance": Measure("GLM Deviance", deviance), **error_measures(self.mean)}
 
     def core_problem(self, response: Response, options: Options, training: Training) -> CoreProblem:
-        custom = start_family(self.family, response, options, training, self.version.keeps_faults)
+        custom = start_family(self.family, response, options, training, self.version)
         return CoreProblem("custom", offset=response.offset, custom=custom)
 
     def lambda_step(self, ratio: float, options: Options) -> float:

@@ -14,6 +14,7 @@ from ..._support.threads import Work
 from ..._support.types import Floats
 from ...families import Family
 from ..options import Options
+from ..versions import Version
 from .base import Response, Training
 from .glm_rows import FamilyOnRows, Sample, State, spread
 
@@ -27,11 +28,11 @@ def start_family(
     response: Response,
     options: Options,
     training: Training,
-    sees_weightless: bool,
+    version: Version,
 ) -> FamilyOnRows:
     """In R the family sees rows of weight 0, so that an invalid mean in one holds back the fit."""
     count, weights = response.y.shape[1], training.weights(response)
-    is_kept = (weights > 0) | sees_weightless
+    is_kept = (weights > 0) | version.keeps_faults
     if training.left_out is not None:
         is_kept[training.left_out] = False
     kept: Any = slice(None) if is_kept.all() else np.flatnonzero(is_kept)
@@ -39,6 +40,10 @@ def start_family(
     as_given = Sample(family, response.y[0, kept], weights[kept], offset[kept])
     sample = replace(as_given, weights=as_given.weights / as_given.weights.sum())
     free = unpenalised_columns(options, training, kept, sample.weights > 0)
+    if free is not None and version.starts_sparse_as_dense:
+        free = _dense(free)
+    if (thresh := version.sparse_start_thresh) is not None:
+        options = replace(options, control={**options.control, "thresh": thresh})
     with np.errstate(all="ignore"):
         null = _null_model(sample, options.intercept)
         if free is not None and is_sparse(free):

@@ -89,16 +89,12 @@ class Multinomial(ClassLikelihood):
 
     def core_problem(self, response: Response, options: Options, training: Training) -> CoreProblem:
         self.check_classes(response, options, training)
-        if (
-            self.grouped
-            and options.intercept
-            and self.version.sparse_groups_differ
-            and training.x.is_sparse
-        ):
-            raise ValueError(
-                f"we cannot give glmnet {self.version.name}'s digits for a grouped multinomial on "
-                "sparse x, which are up to 5e-4 from its dense ones; pass x.toarray() for those"
-            )
+        if self.grouped and options.intercept:
+            self.refuse_if_old_and_sparse(training, "a grouped multinomial")
+        elif options.intercept and options.has_unpenalised and options.lambda_ is None:
+            self.refuse_if_old_and_sparse(training, "a multinomial with an unpenalised column")
+        elif not self.grouped:
+            self.refuse_old_modified_newton(options, training)
         offset = None if response.offset is None else response.offset - response.offset.mean(axis=0)
         family = "grouped_multinomial" if self.grouped else "multinomial"
         return CoreProblem(family, len(response.y), response.y, offset)
