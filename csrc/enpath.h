@@ -24,6 +24,7 @@ typedef enum {
     ENP_OUT_OF_RANGE, /* a column's variance is not a finite, normal number */
     ENP_NO_COLUMNS,
     ENP_UNKNOWN_FAMILY,
+    ENP_TOO_COARSE, /* never returned: rounded columns will not do */
     ENP_CONSTANT_RESPONSE,
     ENP_NO_LAMBDA_MAX, /* no penalised column has a gradient */
     ENP_DIVERGED
@@ -184,9 +185,12 @@ typedef struct {
     bool exact;           /* mend the steps with which glmnet can miss the optimum at any thresh */
     bool tests_maxit_late; /* only after a pass that did not converge */
     bool roots_null_gradients; /* a grouped multinomial first screens by their sizes' square roots */
+    bool may_round;       /* use rounded columns where they pay, and if they change no digits */
     bool keep_unfinished; /* return the point at which maxit ran out as well */
     int32_t sharing_fits; /* fits expected on this design, for the cost model */
 } enp_settings;
+
+typedef enum { ENP_UNROUNDED, ENP_ROUNDED, ENP_REFITTED } enp_precision;
 
 /* All the arrays lie in one block, which starts at `lambda` and is the caller's to
  * pass to enp_release. It is NULL when no point was fitted. */
@@ -195,6 +199,7 @@ typedef struct {
     int64_t passes, bytes; /* the bytes of the block */
     double null_deviance;   /* with the weights as given */
     double unsolved_first;  /* glmnet's first lambda, if it had no lambda max to report; or 0 */
+    enp_precision precision;
     bool unconverged;       /* a custom family ran out of mxitnr at some point */
     bool at_boundary;       /* or ended one on a step that left its valid means */
     bool capped;            /* the cap on Cox risks bound or, if safeguarded, would have */

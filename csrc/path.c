@@ -94,6 +94,29 @@ static void solve_first_point(path *self) {
     if (!(self->lambda > 0)) fail(&fit->ctx, ENP_NO_LAMBDA_MAX);
 }
 
+/* Near separation the steps feel the least error, so such a path gives up its rounded columns. */
+static void watch_rounding(path *self) {
+    fit *fit = &self->fit;
+    const point *last = &self->points[self->count - 1];
+    const double passes = (double)(last->passes - (self->count > 1 ? last[-1].passes : 0));
+    rounding_estimate(fit->model.rounding, &fit->coords, fit->model.residual,
+                      passes / fit->problem->channels);
+    if (fit->model.rounding->in_doubt || last->deviance_ratio > 0.9 || fit->capped || fit->collapsed)
+        fail(&fit->ctx, ENP_TOO_COARSE);
+}
+
+static bool rounding_did_no_harm(const path *self, enp_status status) {
+    double largest[2] = {0, 0}; /* of the intercepts, and of the coefficients */
+    if (status != ENP_OK && status != ENP_PMAX) return false;
+    for (const point *each = self->points; each < self->points + self->count; each++) {
+        for (int64_t k = 0, at = 0; k < self->fit.problem->channels; k++)
+            for (int32_t place = 0; place <= each->active_count; place++, at++)
+                largest[place > 0] = MAX(largest[place > 0], fabs(each->values[at]));
+    }
+    return rounding_is_harmless(self->fit.model.rounding, largest[1],
+                                self->fit.problem->intercept ? largest[0] : INFINITY);
+}
+
 static void follow_path(path *self) {
     fit *fit = &self->fit;
     const enp_settings *settings = fit->settings;
@@ -108,6 +131,7 @@ static void follow_path(path *self) {
             self->schedule->solve(fit, self->lambda, previous);
         }
         store_point(self);
+        if (fit->model.rounding) watch_rounding(self);
         if (!settings->lambda && should_stop(self)) return;
     }
 }
@@ -216,8 +240,9 @@ static void write_result(void *argument) {
 
 static bool returns_points(enp_status status) { return status < ENP_NO_MEMORY; }
 
-enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_settings *settings,
-                   const enp_runtime *runtime, enp_path *result) {
+static enp_status fit_path(enp_design *design, const enp_problem *problem,
+                           const enp_settings *settings, const enp_runtime *runtime, bool rounds,
+                           enp_path *result) {
     path self = {
         .fit = {.design = design, .problem = problem, .settings = settings},
         .schedule = method_for(problem, settings).schedule,
@@ -225,9 +250,12 @@ enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_set
         .result = result,
     };
     context *ctx = &self.fit.ctx;
-    self.fit.user = (design_user){.design = design, .ctx = ctx};
+    self.fit.user = (design_user){.design = design, .ctx = ctx, .rounds = rounds};
     context_open(ctx, runtime);
     enp_status status = context_run(ctx, begin_path, &self), later = ENP_OK;
+    if (self.fit.model.rounding && status != ENP_CANCELLED && status != ENP_NO_MEMORY &&
+        !rounding_did_no_harm(&self, status))
+        status = ENP_TOO_COARSE;
     if (needs_safe_steps(&self, status)) status = context_run(ctx, resume_safely, &self);
     if (status == ENP_DIVERGED && problem->family == ENP_COX && self.fit.passes > 0) {
         status = ENP_OVERSHOT;
@@ -237,6 +265,7 @@ enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_set
     *result = (enp_path){
         .passes = self.fit.passes,
         .null_deviance = 2 * design->total_weight * self.fit.null_loss,
+        .precision = self.fit.model.rounding ? ENP_ROUNDED : ENP_UNROUNDED,
         .unconverged = self.fit.unconverged,
         .at_boundary = self.fit.at_boundary,
         .capped = self.fit.capped,
@@ -249,4 +278,16 @@ enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_set
     arena_release(&self.large_points);
     context_close(ctx);
     return later == ENP_OK ? status : later;
+}
+
+enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_settings *settings,
+                   const enp_runtime *runtime, enp_path *result) {
+    /* A tighter tolerance would be too near the rounding. */
+    const bool rounds = settings->may_round && design->can_round && !settings->exact &&
+                        settings->thresh >= 1e-10;
+    enp_status status = fit_path(design, problem, settings, runtime, rounds, result);
+    if (status != ENP_TOO_COARSE) return status;
+    status = fit_path(design, problem, settings, runtime, false, result);
+    result->precision = ENP_REFITTED;
+    return status;
 }

@@ -11,14 +11,18 @@ typedef struct {
     double *squares, *reach;
 } column_sums;
 
+/* A rounded column is origin + unit * (an int32 + an int8 / 256). */
+typedef enum { PLAIN, LEADING, REMAINDER, LAYERS } column_layer;
+
 typedef struct {
     double *origin;
     column_sums totals;
     double *drift; /* a subset's mean minus the whole's centre, without cancellation */
     /* The rest belong to the whole design, and the first two are under its cache lock. */
-    const void **cached;
+    const void **cached[LAYERS];
     int16_t *coarse;
-    uint8_t *cached_as; /* each column's element there */
+    uint8_t *cached_as; /* each plain column's element */
+    double *unit;
 } dense_storage;
 
 static inline dense_storage *dense_of(const enp_design *design) { return design->storage; }
@@ -58,22 +62,30 @@ index_list weighted_rows(const enp_design *self, const double *weight, int32_t *
 void dense_open_cache(context *ctx, enp_design *whole);
 void dense_cache_columns(design_user *user, index_list columns);
 
+static inline column_layer layer_of(const design_user *user) { return user->rounds ? LEADING : PLAIN; }
+
 /* Puts a cached column in place k of a block, and returns what standardises it once centred. */
-static inline double place_column(const enp_design *self, int32_t j, int k, block *columns) {
+static inline double place_column(const enp_design *self, column_layer layer, int32_t j, int k,
+                                  block *columns) {
     const dense_storage *cache = dense_of(self->whole);
-    columns->values[k] = cache->cached[j];
-    columns->element[k] = cache->cached_as[j];
-    columns->centre[k] = self->centre[j];
-    return self->scale[j];
+    columns->values[k] = cache->cached[layer][j];
+    if (layer == PLAIN) {
+        columns->element[k] = cache->cached_as[j];
+        columns->centre[k] = self->centre[j];
+        return self->scale[j];
+    }
+    columns->element[k] = layer == LEADING ? ENP_INT32 : ENP_INT8;
+    columns->centre[k] = layer == LEADING ? (self->centre[j] - cache->origin[j]) / cache->unit[j] : 0;
+    return self->scale[j] * cache->unit[j] * (layer == LEADING ? 1 : 1 / 256.0);
 }
 
 /* The same from position `first` of a list. Past its end, the first stands in. */
-static inline block dense_block(const enp_design *self, index_list columns, int32_t first,
-                                double *scale) {
+static inline block dense_block(const enp_design *self, column_layer layer, index_list columns,
+                                int32_t first, double *scale) {
     block result;
     for (int k = 0; k < BLOCK; k++) {
         const int32_t j = item_at(columns, first + k < columns.count ? first + k : first);
-        scale[k] = place_column(self, j, k, &result);
+        scale[k] = place_column(self, layer, j, k, &result);
     }
     return result;
 }
@@ -92,6 +104,8 @@ static inline int64_t tile_start(row_tiling tiling, int32_t tile) {
 }
 
 void dense_measure(context *ctx, enp_design *self);
+void dense_add_remainder_products(design_user *user, index_list columns, const double *vector,
+                                  double *out);
 void dense_scan(design_user *user, index_list columns, const double *vector, double *out);
 void dense_coarse_bounds(design_user *user, index_list columns, const double *vector, double *out);
 void dense_cross(design_user *user, const cross_request *request);

@@ -60,6 +60,7 @@ row_tiling dense_row_tiling(const enp_design *self) {
 typedef struct {
     const enp_design *design;
     const kernel_table *kernels;
+    column_layer layer;
     index_list columns;
     const double *in;
     double *out;
@@ -74,21 +75,55 @@ static void product_task(void *argument, int32_t index, int32_t worker) {
     int32_t first = index * job->columns_a_task;
     for (int32_t last = MIN(first + job->columns_a_task, job->columns.count); first < last;) {
         double sums[BLOCK], scale[BLOCK];
-        block columns = dense_block(self, job->columns, first, scale);
+        block columns = dense_block(self, job->layer, job->columns, first, scale);
         job->kernels->products(&columns, job->in, self->stride, sums);
         for (int k = 0; k < BLOCK && first < last; k++, first++) job->out[first] = sums[k] * scale[k];
     }
 }
 
-static void dense_products(design_user *user, index_list columns, const double *vector,
-                           double *out) {
+static void layer_products(design_user *user, column_layer layer, index_list columns,
+                           const double *vector, double *out) {
     const enp_design *self = user->design;
-    dense_cache_columns(user, columns);
-    column_job job = {self, user->ctx->kernels, columns, vector, out,
+    column_job job = {self, user->ctx->kernels, layer, columns, vector, out,
                       .columns_a_task = (int32_t)round_up(divide_up(8192, self->stride), BLOCK)};
     share_tasks(user->ctx, product_task, &job,
                 (int32_t)divide_up(columns.count, job.columns_a_task),
                 columns.count * self->product_cost);
+}
+
+/* Those of some rounded columns that have a remainder, and their places in the list. */
+static index_list with_remainder(design_user *user, index_list columns, int32_t **places) {
+    int32_t *items = SCRATCH(user->ctx, int32_t, columns.count), count = 0;
+    *places = SCRATCH(user->ctx, int32_t, columns.count);
+    for (int32_t at = 0; at < columns.count; at++) {
+        items[count] = item_at(columns, at), (*places)[count] = at;
+        count += user->design->whole->rounding_step[items[count]] > 0;
+    }
+    return (index_list){items, count};
+}
+
+void dense_add_remainder_products(design_user *user, index_list columns, const double *vector,
+                                  double *out) {
+    const scratch_mark mark = scratch_now(user->ctx);
+    int32_t *places;
+    const index_list inexact = with_remainder(user, columns, &places);
+    double *products = SCRATCH(user->ctx, double, inexact.count);
+    layer_products(user, REMAINDER, inexact, vector, products);
+    for (int32_t at = 0; at < inexact.count; at++) out[places[at]] += products[at];
+    scratch_release(user->ctx, mark);
+}
+
+static void remainder_products(design_user *user, index_list columns, const double *vector,
+                               double *out) {
+    for (int32_t at = 0; at < columns.count; at++) out[at] = 0;
+    dense_add_remainder_products(user, columns, vector, out);
+}
+
+static void dense_products(design_user *user, index_list columns, const double *vector,
+                           double *out) {
+    dense_cache_columns(user, columns);
+    layer_products(user, layer_of(user), columns, vector, out);
+    if (user->rounds) dense_add_remainder_products(user, columns, vector, out);
 }
 
 static void add_task(void *argument, int32_t tile, int32_t worker) {
@@ -96,7 +131,7 @@ static void add_task(void *argument, int32_t tile, int32_t worker) {
     const column_job *job = argument;
     for (int32_t first = 0; first < job->columns.count; first += BLOCK) {
         double scale[BLOCK];
-        block_move move = {.columns = dense_block(job->design, job->columns, first, scale)};
+        block_move move = {.columns = dense_block(job->design, job->layer, job->columns, first, scale)};
         for (int32_t at = first; at < MIN(first + BLOCK, job->columns.count); at++)
             move.step[at - first] = job->in[at] * scale[at - first];
         job->kernels->move(&move, job->out, tile_start(job->tiling, tile),
@@ -104,13 +139,29 @@ static void add_task(void *argument, int32_t tile, int32_t worker) {
     }
 }
 
-static void dense_add(design_user *user, index_list columns, const double *amounts,
+static void layer_add(design_user *user, column_layer layer, index_list columns, const double *amounts,
                       double *vector) {
     const enp_design *self = user->design;
-    dense_cache_columns(user, columns);
-    column_job job = {self, user->ctx->kernels, columns, amounts, vector,
+    column_job job = {self, user->ctx->kernels, layer, columns, amounts, vector,
                       .tiling = dense_row_tiling(self)};
     pin_tasks(user->ctx, add_task, &job, job.tiling.count, columns.count * self->product_cost);
+}
+
+static void dense_add(design_user *user, index_list columns, const double *amounts,
+                      double *vector) {
+    dense_cache_columns(user, columns);
+    layer_add(user, layer_of(user), columns, amounts, vector);
+}
+
+static void remainder_add(design_user *user, index_list columns, const double *amounts,
+                          double *vector) {
+    const scratch_mark mark = scratch_now(user->ctx);
+    int32_t *places;
+    const index_list inexact = with_remainder(user, columns, &places);
+    double *own = SCRATCH(user->ctx, double, inexact.count);
+    for (int32_t at = 0; at < inexact.count; at++) own[at] = amounts[places[at]];
+    layer_add(user, REMAINDER, inexact, own, vector);
+    scratch_release(user->ctx, mark);
 }
 
 static void dense_finish(context *ctx, enp_design *self) {
@@ -119,6 +170,7 @@ static void dense_finish(context *ctx, enp_design *self) {
         ctx->kernels->product(product, self->scale, self->padded_p, product);
     }
     if (self->whole == self) dense_open_cache(ctx, self);
+    self->can_round = self->whole->rounding_step != NULL;
     const double row_cost = self->n < TALL_ROWS ? DENSE_PASS_COST : TALL_PASS_COST;
     self->column_cost = row_cost * self->n + DENSE_TURN_COST;
     self->product_cost = DENSE_PRODUCT_COST * self->n + DENSE_SUM_COST;
@@ -151,6 +203,8 @@ const design_ops dense_ops = {
     .products = dense_products,
     .bounds = dense_bounds,
     .add = dense_add,
+    .remainder_products = remainder_products,
+    .remainder_add = remainder_add,
     .cross = dense_cross,
     .expand = dense_expand,
     .derive_gram = dense_derive_gram,

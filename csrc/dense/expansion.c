@@ -11,6 +11,7 @@ typedef struct {
     const enp_design *design;
     const kernel_table *kernels;
     const expansion_request *request;
+    column_layer layer;
     row_tiling tiling;
     int64_t width;
     double *shares;  /* for each tile: the cross products, the gradient and the totals */
@@ -40,12 +41,12 @@ static void expand_tile(void *argument, int32_t tile, int32_t worker) {
         const int64_t left = bottom - band.begin;
         band.rows = round_up(divide_up(left, divide_up(left, BAND_ROWS)), PADDING);
         double scale[BLOCK];
-        block next = dense_block(job->design, columns, 0, scale);
+        block next = dense_block(job->design, job->layer, columns, 0, scale);
         for (int32_t first = 0; first < columns.count; first += BLOCK) {
             const block current = next;
             const bool wraps = first + BLOCK >= columns.count;
             const void *ahead[BLOCK];
-            next = dense_block(job->design, columns, wraps ? 0 : first + BLOCK, scale);
+            next = dense_block(job->design, job->layer, columns, wraps ? 0 : first + BLOCK, scale);
             for (int k = 0; k < BLOCK; k++)
                 ahead[k] = advanced(next.element[k], next.values[k],
                                     MIN(band.begin + wraps * band.rows, bottom - band.rows));
@@ -60,8 +61,8 @@ void dense_expand(design_user *user, const expansion_request *request) {
     const cross_request *cross = &request->cross;
     const int32_t size = cross->left.count;
     dense_cache_columns(user, cross->left);
-    expanding job = {self, ctx->kernels, request, dense_row_tiling(self), round_up(size, PADDING),
-                     NULL, NULL};
+    expanding job = {self, ctx->kernels, request, layer_of(user), dense_row_tiling(self),
+                     round_up(size, PADDING), NULL, NULL};
     const int64_t shares = job.tiling.count * share_size(&job);
     const int64_t buffers = MIN(team_size(ctx), job.tiling.count) * buffer_size(&job);
     const scratch_mark mark = scratch_now(ctx);
@@ -72,7 +73,9 @@ void dense_expand(design_user *user, const expansion_request *request) {
     double *sums = job.shares, *scale = job.buffers + buffers;
     for (int32_t tile = 1; tile < job.tiling.count; tile++)
         ctx->kernels->combine(1, sums, 1, sums + tile * share_size(&job), share_size(&job), sums);
-    for (int32_t a = 0; a < size; a++) scale[a] = self->scale[cross->left.items[a]];
+    block unread;
+    for (int32_t a = 0; a < size; a++)
+        scale[a] = place_column(self, job.layer, cross->left.items[a], 0, &unread);
     for (int32_t a = 0; a < size; a++) {
         request->gradient[a] = sums[job.width * job.width + a] * scale[a];
         request->totals[a] = sums[(job.width + 1) * job.width + a] * scale[a];
@@ -81,4 +84,6 @@ void dense_expand(design_user *user, const expansion_request *request) {
                 sums[a * job.width + b] * scale[a] * scale[b];
     }
     scratch_release(ctx, mark);
+    if (user->rounds)
+        dense_add_remainder_products(user, cross->left, request->residual, request->gradient);
 }

@@ -99,6 +99,8 @@ ALWAYS_INLINE void update_block(dense_sweep *self, const int32_t channels, const
             for (int b = 0; b < a; b++) gradient -= cross[b] * values[k * BLOCK + b];
             coords->gradient[k] = gradient;
         }
+        if (model->rounding && a < count)
+            coords->gradient[0] = corrected(model->rounding, coords, memo->columns[a], coords->gradient[0]);
         const bool moved = a < count && coordinates_update(coords, channels, memo->columns[a]);
         for (int32_t k = 0; k < channels; k++) {
             const double step = values[k * BLOCK + a] = moved ? coords->step[k] : 0;
@@ -137,6 +139,7 @@ static void pass(sweeper *base, index_list list, bool full) {
     const enp_design *design = user->design;
     memo_list *known = full ? &self->of_full : &self->of_active;
     if (full) dense_cache_columns(user, list);
+    if (full && user->rounds) rounding_correct_gradients(base->model->rounding, list, base->model->residual);
     for (int32_t first = 0, number = 0; first < list.count; first += BLOCK, number++) {
         const int count = MIN(BLOCK, list.count - first);
         block_memo *memo = &known->memos[number];
@@ -146,7 +149,7 @@ static void pass(sweeper *base, index_list list, bool full) {
             const int32_t j = list.items[first + (a < count ? a : 0)];
             is_new = is_new || memo->columns[a] != j;
             memo->columns[a] = j;
-            scale[a] = place_column(design, j, a, &self->next);
+            scale[a] = place_column(design, layer_of(user), j, a, &self->next);
         }
         self->measuring = is_new;
         read_rows(self, user->ctx, BLOCK * self->channels * design->column_cost);

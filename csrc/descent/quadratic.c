@@ -143,6 +143,7 @@ double quadratic_fit_intercept(quadratic *self) {
 void quadratic_settle(quadratic *self) {
     if (!self->current) return;
     self->current->settle(self->current);
+    if (self->rounding) rounding_correct_eta(self->rounding, self->coords, self->eta);
     coordinates_remember(self->coords, self->settled_beta);
     self->intercept_move = 0;
 }

@@ -5,13 +5,14 @@
 #ifndef ENP_QUADRATIC_H
 #define ENP_QUADRATIC_H
 
-#include "descent/coordinates.h"
+#include "descent/rounding.h"
 
 typedef struct sweeper sweeper;
 
 typedef struct quadratic {
     design_user *user;
     coordinates *coords;
+    rounding *rounding; /* NULL unless the columns are rounded */
 
     /* The schedule fills these, and then calls quadratic_load. */
     double *weight;   /* the design's own, if `fixed_weights` */

@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     enp_design *design;
     context *ctx;
+    bool rounds; /* passes and `add` read rounded columns; see descent/rounding.h */
 } design_user;
 
 typedef struct {
@@ -64,6 +65,9 @@ typedef struct {
     void (*bounds)(design_user *user, index_list columns, const double *vector, double *out);
     /* vector += sum of amounts[i] * z_columns[i] */
     void (*add)(design_user *user, index_list columns, const double *amounts, double *vector);
+    /* The same two, for what rounding left out. Used if `can_round`. */
+    void (*remainder_products)(design_user *user, index_list columns, const double *vector, double *out);
+    void (*remainder_add)(design_user *user, index_list columns, const double *amounts, double *vector);
     void (*cross)(design_user *user, const cross_request *request);
     /* Used for lists of up to `most_expanded` columns. Weights may be negative. */
     void (*expand)(design_user *user, const expansion_request *request);
@@ -113,11 +117,12 @@ struct enp_design {
     int32_t most_expanded;
     double expanded_pair_cost;
     int32_t bounds_all_from; /* columns, from which bounding them all costs no more; or 0 */
-    bool has_cheap_bounds, gram_is_derived;
+    bool can_round, has_cheap_bounds, gram_is_derived;
 
     /* Built on first use, under the locks. */
     shared_int gram_lock, cache_lock;
     double *gram;
+    double *rounding_step; /* of each rounded column of x; 0 if it lost nothing */
     arena memory, cache_memory;
 };
 

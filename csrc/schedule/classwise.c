@@ -98,6 +98,7 @@ static bool step_class(fit *self, int32_t k, int32_t stage) {
     const double old_intercept = self->intercept[k];
     self->coords.beta = self->beta + k * self->coords.stride;
     if (self->problem->intercept) self->moving_intercept = &self->intercept[k];
+    if (model->rounding) model->rounding->current = &model->rounding->classes[k];
     model->eta = state->family->eta + k * self->design->stride;
     coordinates_remember(&self->coords, state->old_beta);
     quadratic_load(model, stage, NULL);
@@ -105,8 +106,9 @@ static bool step_class(fit *self, int32_t k, int32_t stage) {
     quadratic_settle(model);
     multinomial_refresh(state->family, k);
     const double moved = self->intercept[k] - old_intercept;
-    return MAX(total_weight * moved * moved,
-               coordinates_moved_since(&self->coords, state->old_beta)) <= self->tolerance;
+    const double change =
+        MAX(total_weight * moved * moved, coordinates_moved_since(&self->coords, state->old_beta));
+    return !is_below(model->rounding, self->tolerance, change);
 }
 
 static void solve(fit *self, double lambda, double previous) {

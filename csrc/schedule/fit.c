@@ -81,6 +81,8 @@ void fit_open_descent(fit *self, int32_t joint, bool fixed_weights) {
                 self->problem->channels, joint > 1);
     quadratic_open(&self->model, &self->user, &self->coords, self->eligible, fixed_weights,
                    self->settings->sharing_fits);
+    if (fixed_weights) self->user.rounds = false;
+    self->model.rounding = rounding_open(&self->user, self->problem->channels, self->settings->thresh);
 }
 
 static const double *padded(fit *self, const double *vectors) {

@@ -84,8 +84,8 @@ static bool score_has_settled(fit *self) {
     const int64_t stride = self->design->stride;
     kernels->combine(1, self->model.eta, -1, state->old_eta, stride, state->old_eta);
     kernels->combine(1, self->model.residual, -1, state->old_score, stride, state->old_score);
-    if (fabs(kernels->dot(state->old_eta, state->old_score, stride)) > self->settings->thresh)
-        return false;
+    const double change = fabs(kernels->dot(state->old_eta, state->old_score, stride));
+    if (is_below(self->model.rounding, self->settings->thresh, change)) return false;
     return self->coords.lasso >= 1e-10 || self->coords.ridge >= 1e-10 || active_gradients_vanish(self);
 }
 
@@ -126,10 +126,10 @@ static void solve(fit *self, double lambda, double previous) {
         if (self->collapsed) return;
 
         const double moved = self->intercept[0] - old_intercept;
-        if (state->family->tests_score
-                ? !score_has_settled(self)
-                : MAX(state->total_weight * moved * moved,
-                      coordinates_moved_since(&self->coords, state->old_beta)) > self->tolerance)
+        const double change = MAX(state->total_weight * moved * moved,
+                                  coordinates_moved_since(&self->coords, state->old_beta));
+        if (state->family->tests_score ? !score_has_settled(self)
+                                       : is_below(model->rounding, self->tolerance, change))
             continue;
         strong_observe(&self->strong, model->residual);
         if (satisfies_kkt(self, lambda)) return;

@@ -39,7 +39,7 @@ static bool pass_converges(fit *self, bool full) {
         coords->largest_change = MAX(coords->largest_change, self->model.total_weight * step * step);
     }
     if (!isfinite(coords->largest_change)) fail(&self->ctx, ENP_DIVERGED);
-    if (coords->largest_change < self->tolerance) return true;
+    if (is_below(self->model.rounding, coords->largest_change, self->tolerance)) return true;
     if (self->passes > self->settings->maxit) fail(&self->ctx, ENP_MAXIT);
     return false;
 }

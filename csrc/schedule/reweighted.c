@@ -85,6 +85,7 @@ static void take_step(fit *self, double lambda, int32_t stage) {
 static void halve_step(fit *self) {
     reweighted *state = self->state;
     const kernel_table *kernels = self->ctx.kernels;
+    if (self->user.rounds) fail(&self->ctx, ENP_TOO_COARSE);
     if (!state->halved) {
         coordinates_remember(&self->coords, state->other_beta);
         state->other_intercept = self->intercept[0];
@@ -159,7 +160,8 @@ static void reweight_until_converged(fit *self, double lambda) {
             undo_halving(self);
         }
         const double reached = objective(self);
-        if (fabs(reached - old_objective) / (0.1 + fabs(reached)) < settings->epsnr) {
+        const double change = fabs(reached - old_objective) / (0.1 + fabs(reached));
+        if (is_below(self->model.rounding, change, settings->epsnr)) {
             self->at_boundary |= overshot;
             return;
         }

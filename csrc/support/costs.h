@@ -26,6 +26,8 @@
 #define MOST_EXPANDED 256 /* columns, beyond which packed panels are faster */
 #define LEAST_BOUNDED 512 /* columns, below which all are cached and none is only bounded */
 #define MOST_WIDENED 2e6  /* bytes of float64, up to which narrow columns are cached as that */
+#define LEAST_ROUNDED 3e6 /* bytes of the columns that can be active, from which rounding them pays */
+#define LEAST_ROUNDED_ROWS 1000
 
 /* ---- A sparse column, for each entry */
 #define SPARSE_PASS_COST 3.0

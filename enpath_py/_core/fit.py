@@ -81,6 +81,11 @@ CAP_BINDS = (
 )
 _BLAS_FROM_ENTRIES = 200_000  # below this, limiting BLAS's threads costs more than BLAS saves
 _PROBLEM, _SETTINGS, _PATH = map(ffi.typeof, ("enp_problem *", "enp_settings *", "enp_path *"))
+_PRECISIONS = {
+    lib.ENP_UNROUNDED: "float64",
+    lib.ENP_ROUNDED: "rounded",
+    lib.ENP_REFITTED: "refitted",
+}
 _BYTES = ffi.typeof("char *")
 
 
@@ -92,6 +97,7 @@ def fit_path(design: Design, problem: CoreProblem, settings: Mapping[str, Any], 
     """`settings` is enp_settings, with an array for lambda and a name for the gain rule."""
     with Call(work) as call:
         fields = {
+            "may_round": runtime.may_round,
             **settings,
             "lambda": call.pointer(settings.get("lambda")),
             "gain_rule": _constant("gain_" + settings.get("gain_rule", "absolute")),
@@ -186,7 +192,8 @@ def _read_path(
         jerr,
         notes,
         result.unsolved_first or None,
-        departs,
+        precision=_PRECISIONS[result.precision],
+        departs=departs,
     )
 
 

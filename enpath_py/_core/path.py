@@ -40,6 +40,8 @@ class Path:
     # What R reports as the first lambda of a path too short to extrapolate it from: about 1e36.
     unsolved_first: float | None = None
     departs: bool = False  # from R's Cox steps, for safe ones on the true likelihood
+    # "float64"; "rounded" columns; or "refitted" in float64, since rounded ones would not do.
+    precision: str = "float64"
 
     @property
     def lambda_in_r(self) -> Floats:

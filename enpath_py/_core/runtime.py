@@ -23,6 +23,7 @@ def _starting_kernels() -> str:
 
 
 kernels = _starting_kernels()
+may_round = True  # the campaign turns this off, to hold rounded columns against float64
 allocator = ffi.new("enp_allocator *")  # malloc and free, unless a test replaces it
 
 _RUNTIME = ffi.typeof("enp_runtime *")
