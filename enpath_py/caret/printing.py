@@ -59,10 +59,11 @@ def _results(model: "Train") -> list[str]:
     results, chosen = model._results, {"alpha": model._alpha, "lambda": model._lambda}
     constant = [name for name in chosen if np.ptp(results[name]) == 0]
     hidden = [*constant, *(f"{name}SD" for name in results)]
+    missing = "NaN" if f"{model.metric}SD" in results else "NA"  # a mean of nothing is NaN in R
     columns = []
     for name, values in results.items():
         if name not in hidden:
-            cells = [cell.replace("nan", "NaN") for cell in common_format(values, 7)]
+            cells = [cell.replace("nan", missing) for cell in common_format(values, 7)]
             cells = [name, *(cell.rjust(max(map(len, cells))) for cell in cells)]
             width = max(map(len, cells))
             columns.append([cell.ljust(width) for cell in cells])
