@@ -50,6 +50,8 @@ def keywords(item):
             value = value if each.names else list(value.values())
         elif name == "contrasts":
             value = {key: text.item() for key, text in value.items()}
+        elif name == "seeds":
+            value = list(value.values())
         elif name == "exclude":
             value = value - 1
         elif isinstance(value, np.ndarray) and len(value) == 1:

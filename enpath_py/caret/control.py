@@ -15,7 +15,7 @@ SUMMARIES = ("defaultSummary", "twoClassSummary", "mnLogLoss")
 SELECTIONS = ("best", "oneSE", "tolerance")
 _FILTER_DEFAULTS = {"freq_cut": 95 / 5, "unique_cut": 10.0}
 _NOT_HERE = (
-    *("sampling", "index_final", "prediction_bounds", "seeds", "adaptive", "timing_samps"),
+    *("sampling", "index_final", "prediction_bounds", "adaptive", "timing_samps"),
     *("initial_window", "horizon", "fixed_window", "skip"),
 )
 _WITHOUT_EFFECT = ("verbose_iter", "return_data", "allow_parallel", "trim")
@@ -38,6 +38,7 @@ class TrainControl(ReadOnlyArrays):
     pre_proc_options: dict[str, float]
     index: dict[str, Ints] | None
     index_out: dict[str, Ints] | None
+    last_seed: int | None
 
 
 def train_control(
@@ -55,6 +56,7 @@ def train_control(
     pre_proc_options: Mapping[str, float] | None = None,
     index: Any = None,
     index_out: Any = None,
+    seeds: Any = None,
     **others: Any,
 ) -> TrainControl:
     """Say how `train` resamples, scores and chooses, as caret's ``trainControl`` does.
@@ -87,6 +89,10 @@ def train_control(
     index, index_out : list or dict of arrays, optional
         Your own resamples: the positions, from 0, of the rows to fit and of those to score. By
         default the rows that are not fitted are scored.
+    seeds : list, optional
+        As in caret. glmnet draws nothing, so only the last counts: it seeds what follows `train`.
+    **others
+        `verbose_iter`, `return_data`, `allow_parallel` and `trim` are accepted, and do nothing.
 
     Returns
     -------
@@ -128,7 +134,14 @@ def train_control(
         {name: scalars.number(value, name) for name, value in cuts.items()},
         fitted,
         scored,
+        None if seeds is None else _last_seed(seeds),
     )
+
+
+def _last_seed(seeds: Any) -> int:
+    if isinstance(seeds, str) or not np.iterable(seeds) or not (listed := list(seeds)):
+        raise TypeError("seeds must be a list, with an entry for each resample and one more")
+    return scalars.count(np.ravel(listed[-1])[0], "the last of seeds", -(2**31) + 1, 2**31 - 1)
 
 
 def supported(value: Any, name: str, options: Collection[str]) -> str:

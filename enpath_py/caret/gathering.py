@@ -1,19 +1,22 @@
 """The resamples' results, put together in caret's tables."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from .._support.types import Floats, Ints
 from .._support.warnings import ConvergenceWarning, warn
-from .metrics import Predicted, Summary, columns
+from .control import TrainControl
+from .metrics import Goal, Predicted, Summary, choose_summary, columns
 from .model import Table
 from .outcome import Outcome
+from .resamples import Resample
 from .resampling import Held
-from .tuning import Grid, mean_and_sd
+from .tuning import Grid, mean_and_sd, select
 
 
-def report_trouble(names: Sequence[str], held: Sequence[Held]) -> None:
+def _report_trouble(names: Sequence[str], held: Sequence[Held]) -> None:
     """As in caret, a resample that cannot be fitted drops out of the results."""
 
     def first_of(texts: list[str | None]) -> str | None:
@@ -30,7 +33,7 @@ def report_trouble(names: Sequence[str], held: Sequence[Held]) -> None:
         warn(note, ConvergenceWarning)
 
 
-def stacked_scores(held: Sequence[Held], metrics: list[str], width: int) -> Floats:
+def _stacked_scores(held: Sequence[Held], metrics: list[str], width: int) -> Floats:
     """Resamples by metrics by candidates."""
     scores = np.full((len(held), len(metrics), width), np.nan)
     for row, each in zip(scores, held, strict=True):
@@ -39,7 +42,7 @@ def stacked_scores(held: Sequence[Held], metrics: list[str], width: int) -> Floa
     return scores
 
 
-def averaged(scores: Floats, metrics: list[str]) -> Table:
+def _averaged(scores: Floats, metrics: list[str]) -> Table:
     means, sds = mean_and_sd(scores)
     return dict(zip([*metrics, *(f"{name}SD" for name in metrics)], [*means, *sds], strict=True))
 
@@ -51,12 +54,12 @@ def _pooled(y: Outcome, held: Sequence[Held]) -> tuple[Ints, Outcome, Predicted]
     return rows, Outcome(y.values[rows], y.levels), Predicted(np.concatenate(values), all_chances)
 
 
-def scored_together(y: Outcome, held: Sequence[Held], summary: Summary) -> Table:
+def _scored_together(y: Outcome, held: Sequence[Held], summary: Summary) -> Table:
     with np.errstate(all="ignore"):
         return summary(*_pooled(y, held)[1:])
 
 
-def resample_table(
+def _resample_table(
     names: Sequence[str], scores: Floats, metrics: list[str], grid: Grid, best: int | None
 ) -> Table:
     """For the `best` candidate, or for all."""
@@ -73,7 +76,7 @@ def resample_table(
     }
 
 
-def prediction_table(
+def _prediction_table(
     names: Sequence[str], held: Sequence[Held], y: Outcome, grid: Grid, best: int | None
 ) -> Table:
     """For the `best` candidate, or for all."""
@@ -87,3 +90,34 @@ def prediction_table(
         "lambda": np.repeat(grid.lambda_[shown], len(rows)),
         "Resample": np.tile(owners, len(shown)),
     }
+
+
+def tune(
+    resamples: list[Resample],
+    held: list[Held],
+    y: Outcome,
+    grid: Grid,
+    control: TrainControl,
+    goal: Goal,
+) -> tuple[int, tuple[Table, Table | None, Table | None]]:
+    """The chosen candidate, and the tables `results`, `resample` and `pred`."""
+    names, pooled = [each.name for each in resamples], control.method == "LOOCV"
+    _report_trouble(names, held)
+    if pooled:
+        results = _scored_together(y, held, choose_summary(control, y))
+    else:
+        scores = _stacked_scores(held, goal.metrics, len(grid.alpha))
+        results = _averaged(scores, goal.metrics)
+    mean = results[goal.metric]
+    if np.isnan(mean).all():
+        raise ValueError(f"no candidate has a value of {goal.metric}; try smaller lambdas or folds")
+    error = results.get(f"{goal.metric}SD", mean * np.nan) / math.sqrt(len(names))
+    best = select(grid, control.selection_function, mean, error, goal.maximize)
+    resample = pred = None
+    if not pooled and control.return_resamp != "none":
+        shown = best if control.return_resamp == "final" else None
+        resample = _resample_table(names, scores, goal.metrics, grid, shown)
+    if pooled or control.save_predictions != "none":
+        shown = best if control.save_predictions == "final" else None
+        pred = _prediction_table(names, held, y, grid, shown)
+    return best, ({"alpha": grid.alpha, "lambda": grid.lambda_, **results}, resample, pred)

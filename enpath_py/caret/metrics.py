@@ -6,12 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._support import scalars
 from .._support.types import Bools, Floats
+from .._support.warnings import warn
 from .control import TrainControl
 from .outcome import Outcome
 
 SMALLER_IS_BETTER = ("RMSE", "MAE", "logLoss")
 _LEAST_CHANCE = 1e-15
+_TAKEN = ("pred", "obs", "rowIndex", "alpha", "lambda", "Resample")  # in the table of predictions
 
 
 class Predicted(NamedTuple):
@@ -135,5 +138,30 @@ def columns(y: Outcome, predicted: Predicted) -> dict[Any, Any]:
     table = {"pred": y.levels[pred], "obs": y.levels[obs]}
     if predicted.chances is not None:
         for at, level in enumerate(y.levels.tolist()):
-            table[level] = predicted.chances[:, at].ravel(order="F")
+            table[f"{level}.prob" if level in _TAKEN else level] = predicted.chances[:, at].ravel(
+                order="F"
+            )
     return table
+
+
+class Goal(NamedTuple):
+    metrics: list[str]
+    metric: str
+    maximize: bool
+
+    @classmethod
+    def read(cls, control: TrainControl, y: Outcome, metric: Any, maximize: Any) -> "Goal":
+        metrics = metric_names(control, y)
+        if control.method == "LOOCV" and control.selection_function == "oneSE":
+            raise ValueError("LOOCV scores the rows together, so oneSE has no standard error")
+        if metric is not None and metric not in metrics:
+            foreign = ("Accuracy", "Kappa") if y.levels is None else ("RMSE", "Rsquared")
+            problem = f"metric is {metric!r:.40}, but the summary function gives {metrics}"
+            if metric in foreign or (metric == "ROC" and not control.class_probs):
+                raise ValueError(problem)
+            warn(f"{problem}; using {metrics[0]!r}, as caret does")
+            metric = maximize = None
+        metric = metric or metrics[0]
+        if maximize is None:
+            maximize = metric not in SMALLER_IS_BETTER
+        return cls(metrics, metric, scalars.flag(maximize, "maximize"))

@@ -99,8 +99,7 @@ class Train(ReadOnlyArrays):
     @property
     def index(self) -> dict[str, Ints]:
         """The positions of the rows that each resample fitted, which `train_control` takes."""
-        rows = np.arange(self.glmnet_fit.nobs)
-        return {each.name: np.repeat(rows, each.counts(len(rows))) for each in self._resamples}
+        return {each.name: each.rows(self.glmnet_fit.nobs) for each in self._resamples}
 
     @property
     def levels(self) -> list[Any] | None:
@@ -165,6 +164,8 @@ class Train(ReadOnlyArrays):
                 raise ValueError("newdata is missing: pass the rows to predict for")
             return self._fitted[:, :, None], None
         x = self._predictors.read(newdata, na_action)
+        if x.shape[1] != self.glmnet_fit.dim[0]:  # the core trusts the width
+            raise ValueError("the model is damaged: its preprocessing does not suit its fit")
         with Work() as work:
             return link_at(self._models(), x, work), x.index
 

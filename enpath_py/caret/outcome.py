@@ -12,6 +12,13 @@ class Outcome(NamedTuple):
     values: np.ndarray[Any, Any]  # numbers, or each row's class from 0
     levels: np.ndarray[Any, Any] | None  # None for numbers
 
+    @property
+    def family(self) -> str:
+        """The one that caret chooses."""
+        if self.levels is None:
+            return "gaussian"
+        return "binomial" if len(self.levels) < 3 else "multinomial"
+
     @classmethod
     def read(cls, y: Any, rows: Rows | None = None) -> "Outcome":
         column = as_pandas(y)

@@ -37,7 +37,7 @@ def describe(model: "Train") -> str:
         lines.append(f"{len(levels):{width}} classes: " + ", ".join(f"'{k}'" for k in levels))
     lines += ["", *_pre_processing(model), f"Resampling: {model.resampling}"]
     if len(model._results["alpha"]):
-        sizes = [str(each.size(model.glmnet_fit.nobs)) for each in model._resamples[:6]]
+        sizes = [str(len(each.rows(model.glmnet_fit.nobs))) for each in model._resamples[:6]]
         more = ["..."] if len(model._resamples) > 5 else []
         lines += ["Summary of sample sizes: " + ", ".join(sizes + more), *_results(model)]
     return "\n".join(lines)

@@ -26,8 +26,11 @@ class Resample(NamedTuple):
         counts[self.scored] = 0
         return counts
 
-    def size(self, row_count: int) -> int:
-        return int(self.counts(row_count).sum()) if self.fitted is None else len(self.fitted)
+    def rows(self, row_count: int) -> Ints:
+        """Those that are fitted, in order."""
+        if self.fitted is None:
+            return np.flatnonzero(self.counts(row_count))
+        return np.sort(self.fitted)
 
 
 def draw_resamples(y: Outcome, control: TrainControl, stream: Stream) -> list[Resample]:
@@ -71,9 +74,10 @@ def _given(index: dict[str, Ints], out: dict[str, Ints] | None, count: int) -> l
     return [Resample(*item, rows) for item, rows in zip(index.items(), scored, strict=True)]
 
 
-def reseed(stream: Stream, fits: int) -> None:
-    """caret draws a seed for every fit, and the last one stays in force."""
-    stream.set_seed(int(stream.sample(1_000_000, fits + 1)[-1]))
+def reseed(stream: Stream, control: TrainControl, fits: int) -> None:
+    """caret has a seed for every fit, and the last one stays in force."""
+    last = control.last_seed
+    stream.set_seed(int(stream.sample(1_000_000, fits + 1)[-1]) if last is None else last)
 
 
 def skip_trial_draws(stream: Stream, y: Outcome, class_probs: bool, weighted: bool) -> None:

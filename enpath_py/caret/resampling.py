@@ -16,11 +16,14 @@ from .._fitting.problem import Problem
 from .._inputs.matrix import Matrix
 from .._support.threads import Work
 from .._support.types import Floats, Ints
-from .metrics import Predicted, Scores, Summary
+from .._support.warnings import warn
+from .control import TrainControl
+from .metrics import Predicted, Scores, Summary, choose_summary
 from .model import class_chances
 from .outcome import Outcome
 from .preprocess import PreProcess, kept_columns, learn
 from .resamples import Resample
+from .tuning import Grid
 
 _RIDGE_ALPHA = 1e-3  # below this, a path starts where it would for this alpha
 
@@ -197,3 +200,43 @@ def _on_rows(problem: Problem, counts: Ints, x: Matrix | None = None) -> Problem
         given=problem.given | {"weights": weights},
         given_y=np.asarray(problem.given_y)[rows],
     ).with_exclusions(None)
+
+
+def plan_job(
+    problem: Problem,
+    raw: Matrix,
+    learnt: PreProcess | None,
+    y: Outcome,
+    grid: Grid,
+    control: TrainControl,
+) -> Job:
+    options, steps = problem.options, () if learnt is None else learnt.steps
+    # glmnet centres and scales each resample itself, which usually makes caret's doing so idle.
+    limits = np.r_[0 if options.lower is None else np.r_[options.lower, options.upper]]
+    is_bounded = np.isfinite(limits[limits != 0]).any()
+    relearns = bool(steps) and bool(
+        ("center" in steps and not options.intercept)
+        or ("scale" in steps and (is_bounded or not options.standardize))
+        or options.exclude_function is not None
+        or ("medianImpute" in steps and np.isnan(raw.values).any())
+    )
+    settings, pooled = grid.by_alpha(), control.method == "LOOCV"
+    has_link = y.levels is None and problem.likelihood.mean(np.full((1, 1, 1), 2.0)).item() != 2
+    keeps_faults = problem.likelihood.version.keeps_faults
+    if has_link and not keeps_faults and len(settings) < len(grid.alpha):
+        warn(
+            "with this family caret scores all but the largest lambda on the scale of the link, "
+            "and these results score means; pass reference='5.0' for caret's numbers"
+        )
+    return Job(
+        y,
+        settings,
+        None if pooled else choose_summary(control, y),
+        control.class_probs,
+        pooled or control.save_predictions != "none",
+        has_link and keeps_faults,
+        raw if relearns or "zv" in steps or "nzv" in steps else None,
+        learnt,
+        control.pre_proc_options,
+        relearns,
+    )

@@ -1,8 +1,7 @@
 """caret's `train`, for ``method="glmnet"``."""
 
-import math
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,29 +10,28 @@ from .._api.paths import skip_relaxation_draws
 from .._api.watching import watched
 from .._core.design import linear_predictors
 from .._fitting.arguments import Arguments, read_arguments, reject_unknown
-from .._fitting.cv.run import Shared, map_shared
+from .._fitting.cv.run import map_shared
 from .._fitting.likelihoods import read_family
 from .._fitting.options import wants_progress
 from .._fitting.problem import Problem
 from .._inputs.matrix import Matrix
 from .._inputs.rows import Rows
-from .._support import scalars
 from .._support.executors import check_executor
 from .._support.threads import Work
 from .._support.types import Floats
 from .._support.warnings import warn
 from ..r.stream import shared_stream
-from . import gathering
 from .control import TrainControl, supported, train_control
-from .metrics import SMALLER_IS_BETTER, choose_summary, metric_names
-from .model import Table, Train
+from .gathering import tune
+from .metrics import Goal
+from .model import Train
 from .outcome import Outcome
 from .predictors import Data, Predictors, read_data, require_no_infinity
 from .preprocess import PreProcess, learn, read_steps
 from .printing import resampling_name
-from .resamples import Resample, draw_resamples, reseed, skip_trial_draws
-from .resampling import Held, Job
-from .tuning import MOST_LENGTH, Grid, select
+from .resamples import draw_resamples, reseed, skip_trial_draws
+from .resampling import plan_job
+from .tuning import Grid, default_grid, read_grid
 
 _OWN = (
     *("data", "method", "pre_process", "metric", "maximize", "tr_control", "tune_grid"),
@@ -123,22 +121,22 @@ def train(
     outcome = Outcome.read(rows.y, Rows(rows.x.shape[0], rows.x.index))
     learnt, matrix = _preprocessed(rows.x, steps, control)
     problem = Problem.read(matrix, rows.y, _glmnet_arguments(arguments, rows, outcome))
-    goal = _Goal.read(control, outcome, metric, maximize)
-    grid, length = _read_grid(tune_grid, tune_length, control)
+    goal = Goal.read(control, outcome, metric, maximize)
+    grid, length = read_grid(tune_grid, tune_length, control)
 
     stream = shared_stream()
     with Work(problem.given["n_jobs"], wants_progress(problem.given)) as work:
         shared = problem, problem.open_design(work)
         if grid is None and control.search == "grid":
-            grid = _default_grid(shared, outcome, length, work.uncounted())
+            grid = default_grid(shared, outcome, length, work.uncounted())
         resamples = draw_resamples(outcome, control, stream)
         grid = grid or Grid.random(length, stream)
         if resamples:
-            job = _job(problem, rows.x, learnt, outcome, grid, control)
-            reseed(stream, len(resamples) * len(job.settings))
+            job = plan_job(problem, rows.x, learnt, outcome, grid, control)
+            reseed(stream, control, len(resamples) * len(job.settings))
             work.progress.expect(len(resamples), "resample")
             held = map_shared(executor, job.run, shared, resamples, work)
-            best, tables = _tune(resamples, held, outcome, grid, control, goal)
+            best, tables = tune(resamples, held, outcome, grid, control, goal)
         else:
             skip_trial_draws(stream, outcome, control.class_probs, weights is not None)
             empty = {name: np.empty(0) for name in (*goal.metrics, "alpha", "lambda")}
@@ -166,29 +164,6 @@ def train(
         return replace(model, _fitted=linear_predictors(matrix, model._models(), work)[:, :, 0])
 
 
-class _Goal(NamedTuple):
-    metrics: list[str]
-    metric: str
-    maximize: bool
-
-    @classmethod
-    def read(cls, control: TrainControl, y: Outcome, metric: Any, maximize: Any) -> "_Goal":
-        metrics = metric_names(control, y)
-        if control.method == "LOOCV" and control.selection_function == "oneSE":
-            raise ValueError("LOOCV scores the rows together, so oneSE has no standard error")
-        if metric is not None and metric not in metrics:
-            foreign = ("Accuracy", "Kappa") if y.levels is None else ("RMSE", "Rsquared")
-            problem = f"metric is {metric!r:.40}, but the summary function gives {metrics}"
-            if metric in foreign or (metric == "ROC" and not control.class_probs):
-                raise ValueError(problem)
-            warn(f"{problem}; using {metrics[0]!r}, as caret does")
-            metric = maximize = None
-        metric = metric or metrics[0]
-        if maximize is None:
-            maximize = metric not in SMALLER_IS_BETTER
-        return cls(metrics, metric, scalars.flag(maximize, "maximize"))
-
-
 def _preprocessed(
     x: Matrix, steps: tuple[str, ...], control: TrainControl
 ) -> tuple[PreProcess | None, Matrix]:
@@ -212,14 +187,10 @@ def _require_complete(x: Matrix) -> None:
         ) from None
 
 
-def _default_family(y: Outcome) -> str:
-    return "gaussian" if y.levels is None else "binomial" if len(y.levels) < 3 else "multinomial"
-
-
 def _glmnet_arguments(arguments: dict[str, Any], rows: Data, y: Outcome) -> Arguments:
     if "alpha" in arguments:
         raise TypeError("train tunes alpha; to hold it, give it one value in tune_grid")
-    given = read_arguments({"family": _default_family(y), **arguments, "weights": rows.weights})
+    given = read_arguments({"family": y.family, **arguments, "weights": rows.weights})
     if given["offset"] is not None:
         raise ValueError("caret cannot resample an offset; use cv_glmnet")
     likelihood = read_family(given)
@@ -238,100 +209,3 @@ def _glmnet_arguments(arguments: dict[str, Any], rows: Data, y: Outcome) -> Argu
 def _has_two_values(values: Floats) -> bool:
     low, high = values.min(), values.max()
     return bool(low < high and ((values == low) | (values == high)).all())
-
-
-def _read_grid(table: Any, length: Any, control: TrainControl) -> tuple[Grid | None, int]:
-    if length is None:
-        length = 1 if control.method == "none" else 3
-    length = scalars.count(length, "tune_length", 1, MOST_LENGTH)
-    grid = None if table is None else Grid.read(table)
-    if control.method == "none" and (length if grid is None else len(grid.alpha)) > 1:
-        raise ValueError("method 'none' cannot choose, so the grid must have one candidate")
-    return grid, length
-
-
-def _default_grid(shared: Shared, y: Outcome, length: int, work: Work) -> Grid:
-    """The inner points of a short path, for which caret drops the weights and other arguments."""
-    problem, design = shared
-    arguments = {"family": _default_family(y), "alpha": 0.5, "nlambda": length + 2}
-    given = read_arguments({**arguments, "reference": problem.given["reference"]})
-    plain = Problem.read(problem.x, problem.given_y, given)
-    options = problem.options
-    alike = options.standardize and options.intercept and problem.response.weights is None
-    if not (alike and plain.likelihood == problem.likelihood):
-        design = plain.open_design(work)
-    lambdas = plain.fit(design, work).lambda_[1:-1]
-    if not len(lambdas):
-        raise ValueError("the path is too short to give a grid; pass tune_grid")
-    return Grid.crossed(np.linspace(0.1, 1, length), lambdas)
-
-
-def _job(
-    problem: Problem,
-    raw: Matrix,
-    learnt: PreProcess | None,
-    y: Outcome,
-    grid: Grid,
-    control: TrainControl,
-) -> Job:
-    options, steps = problem.options, () if learnt is None else learnt.steps
-    # glmnet centres and scales each resample itself, which usually makes caret's doing so idle.
-    limits = np.r_[0 if options.lower is None else np.r_[options.lower, options.upper]]
-    is_bounded = np.isfinite(limits[limits != 0]).any()
-    relearns = bool(steps) and bool(
-        ("center" in steps and not options.intercept)
-        or ("scale" in steps and (is_bounded or not options.standardize))
-        or options.exclude_function is not None
-        or ("medianImpute" in steps and np.isnan(raw.values).any())
-    )
-    settings, pooled = grid.by_alpha(), control.method == "LOOCV"
-    has_link = y.levels is None and problem.likelihood.mean(np.full((1, 1, 1), 2.0)).item() != 2
-    keeps_faults = problem.likelihood.version.keeps_faults
-    if has_link and not keeps_faults and len(settings) < len(grid.alpha):
-        warn(
-            "with this family caret scores all but the largest lambda on the scale of the link, "
-            "and these results score means; pass reference='5.0' for caret's numbers"
-        )
-    return Job(
-        y,
-        settings,
-        None if pooled else choose_summary(control, y),
-        control.class_probs,
-        pooled or control.save_predictions != "none",
-        has_link and keeps_faults,
-        raw if relearns or "zv" in steps or "nzv" in steps else None,
-        learnt,
-        control.pre_proc_options,
-        relearns,
-    )
-
-
-def _tune(
-    resamples: list[Resample],
-    held: list[Held],
-    y: Outcome,
-    grid: Grid,
-    control: TrainControl,
-    goal: _Goal,
-) -> tuple[int, tuple[Table, Table | None, Table | None]]:
-    """The chosen candidate, and the tables `results`, `resample` and `pred`."""
-    names, pooled = [each.name for each in resamples], control.method == "LOOCV"
-    gathering.report_trouble(names, held)
-    if pooled:
-        results = gathering.scored_together(y, held, choose_summary(control, y))
-    else:
-        scores = gathering.stacked_scores(held, goal.metrics, len(grid.alpha))
-        results = gathering.averaged(scores, goal.metrics)
-    mean = results[goal.metric]
-    if np.isnan(mean).all():
-        raise ValueError(f"no candidate has a value of {goal.metric}; try smaller lambdas or folds")
-    error = results.get(f"{goal.metric}SD", mean * np.nan) / math.sqrt(len(names))
-    best = select(grid, control.selection_function, mean, error, goal.maximize)
-    resample = pred = None
-    if not pooled and control.return_resamp != "none":
-        shown = best if control.return_resamp == "final" else None
-        resample = gathering.resample_table(names, scores, goal.metrics, grid, shown)
-    if pooled or control.save_predictions != "none":
-        shown = best if control.save_predictions == "final" else None
-        pred = gathering.prediction_table(names, held, y, grid, shown)
-    return best, ({"alpha": grid.alpha, "lambda": grid.lambda_, **results}, resample, pred)

@@ -5,11 +5,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._fitting.arguments import MOST_LAMBDAS
+from .._fitting.arguments import MOST_LAMBDAS, read_arguments
+from .._fitting.cv.run import Shared
 from .._fitting.cv.scoring import _exact_sum
+from .._fitting.problem import Problem
 from .._inputs.arrays import as_pandas, is_pandas, penalties
+from .._support import scalars
+from .._support.threads import Work
 from .._support.types import Floats
 from ..r.stream import Stream
+from .control import TrainControl
+from .outcome import Outcome
 
 MOST_LENGTH = 1000
 _TOLERANCE = 1.5  # per cent
@@ -84,3 +90,29 @@ def select(grid: Grid, rule: str, mean: Floats, error: Floats, maximize: bool) -
         elif rule == "tolerance":
             allowed |= (loss - loss[best]) / abs(loss[best]) * 100 < _TOLERANCE
     return int(order[allowed.argmax()])
+
+
+def read_grid(table: Any, length: Any, control: TrainControl) -> tuple[Grid | None, int]:
+    if length is None:
+        length = 1 if control.method == "none" else 3
+    length = scalars.count(length, "tune_length", 1, MOST_LENGTH)
+    grid = None if table is None else Grid.read(table)
+    if control.method == "none" and (length if grid is None else len(grid.alpha)) > 1:
+        raise ValueError("method 'none' cannot choose, so the grid must have one candidate")
+    return grid, length
+
+
+def default_grid(shared: Shared, y: Outcome, length: int, work: Work) -> Grid:
+    """The inner points of a short path, for which caret drops the weights and other arguments."""
+    problem, design = shared
+    arguments = {"family": y.family, "alpha": 0.5, "nlambda": length + 2}
+    given = read_arguments({**arguments, "reference": problem.given["reference"]})
+    plain = Problem.read(problem.x, problem.given_y, given)
+    options = problem.options
+    alike = options.standardize and options.intercept and problem.response.weights is None
+    if not (alike and plain.likelihood == problem.likelihood):
+        design = plain.open_design(work)
+    lambdas = plain.fit(design, work).lambda_[1:-1]
+    if not len(lambdas):
+        raise ValueError("the path is too short to give a grid; pass tune_grid")
+    return Grid.crossed(np.linspace(0.1, 1, length), lambdas)

@@ -96,6 +96,7 @@ corner_cases <- function() {
     relaxed = short(mtcars[1:4], "mpg", cv(), relax = TRUE, nlambda = 5),
     null_models = run_case(mtcars, "mpg", cv(), tuneGrid = expand.grid(alpha = 1:2 / 2, lambda = 5:6 * 100)),
     index_out = short(mtcars, "mpg", list(index = list(a = 1:20, b = c(5:30, 5L)), indexOut = list(a = 25:32, b = 1:9))),
+    seeds = short(mtcars, "mpg", cv(seeds = list(1:2, 3:4, 5:6, 77L))),
     many_folds = short(head(mtcars, 12), "mpg", list(method = "cv", number = 20)),
     cuts = short(mtcars, "mpg", cv(preProcOptions = list(freqCut = 1.3, uniqueCut = 20)), preProcess = "nzv")
   )

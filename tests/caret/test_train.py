@@ -39,6 +39,7 @@ def first_column(x, y, weights):
         {},
         {"standardize": False},
         {"intercept": False},
+        {"reference": "2.0-16"},
         {"upper_limits": 0.1},
         {"exclude": first_column},
     ],
