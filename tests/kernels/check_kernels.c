@@ -33,7 +33,7 @@ static void draw_inputs(void) {
 }
 
 static void check_columns(bool upwards) {
-    const block next = {{columns[0], columns[1], columns[2], columns[3]}, {0.1, -0.2, 0.3, 0}};
+    const block next = {{columns[0], columns[1], columns[2], columns[3]}, {0.1, -0.2, 0.3, 0}, {0}};
     const block_move move = {next, {0.5, -1, 0, 2}, 0.25};
     double moved[N], products[BLOCK];
     block_sums sums;
@@ -69,9 +69,13 @@ static void check_columns(bool upwards) {
     }
 }
 
+static double centred(const block *of, int k, int row) {
+    return entry_as(of->element[k], of->values[k], row) - of->centre[k];
+}
+
 static void check_cross_blocks(void) {
-    const block blocks[] = {{{columns[0], columns[1], columns[2], columns[3]}, {0.1, -0.2, 0.3, 0}},
-                            {{a, b, w, columns[1]}, {1, 2, 3, 4}}};
+    const block blocks[] = {{{columns[0], columns[1], columns[2], columns[3]}, {0.1, -0.2, 0.3, 0}, {0}},
+                            {{a, b, w, columns[1]}, {1, 2, 3, 4}, {0}}};
     static double packed[2 * BLOCK * N], weighted[BLOCK * N];
     double cross[4 * BLOCK * BLOCK] = {0}, gradient[2 * BLOCK] = {0}, total[2 * BLOCK] = {0};
     const cross_band band = {w, a, 8, N - 8, packed, weighted, cross, gradient, total, 2 * BLOCK};
@@ -81,8 +85,8 @@ static void check_cross_blocks(void) {
             double wanted[3] = {0};
             for (int i = 8; i < N; i++) {
                 const block *left = &blocks[k / BLOCK], *right = &blocks[l / BLOCK];
-                const double z = left->values[k % BLOCK][i] - left->centre[k % BLOCK];
-                wanted[0] += z * w[i] * (right->values[l % BLOCK][i] - right->centre[l % BLOCK]);
+                const double z = centred(left, k % BLOCK, i);
+                wanted[0] += z * w[i] * centred(right, l % BLOCK, i);
                 wanted[1] += z * a[i], wanted[2] += z * w[i];
             }
             expect("cross block", cross[k * 2 * BLOCK + l], wanted[0]);
@@ -123,6 +127,28 @@ static void check_coarse_products(void) {
         double wanted = 0;
         for (int i = 0; i < N; i++) wanted += matrix[listed[at] * N + i] * (double)vector[i];
         expect_near("coarse products", out[at], wanted, 1);
+    }
+}
+
+static void check_narrow_rows(enp_element element) {
+    static union { double f64[N]; float f32[N]; int32_t i32[N]; int16_t i16[N]; int8_t i8[N]; } stored;
+    const void *rows[2 * ROW_GROUP];
+    double sums[WIDTH] = {0};
+    for (int i = 0; i < N; i++) {
+        if (element == ENP_FLOAT64) stored.f64[i] = a[i];
+        else if (element == ENP_FLOAT32) stored.f32[i] = (float)a[i];
+        else if (element == ENP_INT32) stored.i32[i] = (int32_t)(4e8 * a[i]);
+        else if (element == ENP_INT16) stored.i16[i] = (int16_t)(6e3 * a[i]);
+        else stored.i8[i] = (int8_t)(25 * a[i]);
+    }
+    for (int i = 0; i < 2 * ROW_GROUP; i++) rows[i] = advanced(element, &stored, i % ROW_GROUP * WIDTH);
+    kernels->widen_row(element, rows[1], rows[2], WIDTH, out);
+    kernels->row_products(element, rows, w, b, WIDTH, sums);
+    for (int j = 0; j < WIDTH; j++) {
+        double wanted = 0;
+        for (int i = 0; i < ROW_GROUP; i++) wanted += w[i] * (entry_as(element, rows[i], j) - b[j]);
+        expect_near("widened row", out[j], entry_as(element, rows[1], j), 0);
+        expect("row products", sums[j], wanted);
     }
 }
 
@@ -231,7 +257,7 @@ static void check_known_answer(enp_kernel_set set) {
     enp_draw_normal(&stream, 200, y);
     for (int i = 0; i < 200; i++) y[i] += x[i] - 0.5 * x[200 + i];
     const enp_runtime runtime = {.threads = 2, .kernels = set};
-    const enp_data data = {.x = {200, 5, x, 1, 200, NULL, NULL}, .centring = ENP_CENTRED,
+    const enp_data data = {.x = {200, 5, x, 1, .column_stride = 200}, .centring = ENP_CENTRED,
                            .standardize = true, .target_count = 1, .targets = y};
     const enp_problem problem = {.family = ENP_GAUSSIAN, .channels = 1, .intercept = true};
     const enp_settings settings = {.alpha = 1, .nlambda = 7, .lambda_step = pow(1e-4, 1.0 / 19),
@@ -262,6 +288,7 @@ int main(void) {
         check_rounding();
         check_coarse_products();
         check_rows();
+        for (int element = ENP_FLOAT64; element <= ENP_UINT8; element++) check_narrow_rows(element);
         check_elementwise();
         check_exp_and_log();
         check_probabilities();
