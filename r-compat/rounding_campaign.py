@@ -129,9 +129,8 @@ def main():
         print(f"| {name} | {' | '.join(str(len(results[name, each])) for each in outcomes)} |")
     kept, refitted = (np.reshape(results["All", each], (-1, 2)) for each in outcomes[:2])
     print(f"\nKept: median error {np.median(kept[:, 0]):.1e}, largest {kept[:, 0].max():.1e}.")
-    print(
-        f"Median time over float64's: {np.median(kept[:, 1]):.2f} kept, {np.median(refitted[:, 1]):.2f} fell back."
-    )
+    times = np.median(kept[:, 1]), np.median(refitted[:, 1])
+    print("Median time over float64's: {:.2f} if kept, {:.2f} if it fell back.".format(*times))
     return int(bool(results["All", "failed"]))
 
 

@@ -174,7 +174,11 @@ static double ratio_of(const strong_set *self, int32_t j) {
 }
 
 bool strong_admit(strong_set *self, double threshold) {
-    const int32_t count = find_above(self, threshold, EXACT);
+    const double doubt = self->user->rounds && threshold > 0 ? 1e-10 * threshold : 0;
+    const int32_t count = find_above(self, threshold - doubt, EXACT);
+    for (int32_t at = 0; doubt && at < count; at++)
+        if (self->size[self->candidates[at]] < (threshold + doubt) * self->factor[self->candidates[at]])
+            fail(self->user->ctx, ENP_TOO_COARSE);
     int32_t old = self->count, to = self->count + count;
     for (int32_t at = count - 1; at >= 0; at--) {
         const int32_t j = self->candidates[at];
