@@ -196,6 +196,30 @@ def test_impossible_input_is_named(cause):
         ep.glmnet(**{"x": X, "y": Y} | REFUSALS[cause], family="cox")
 
 
+@pytest.mark.parametrize("name", ["is censored", "right_censored", "CNSR", "alive", "Censoring"])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_status_that_marks_survivors_is_refused(name, step):
+    with pytest.raises(ValueError, match=f"named '{name}'"):
+        ep.glmnet(X, pd.DataFrame(Y, columns=["AVAL", name]).iloc[:, ::step], "cox")
+
+
+@pytest.mark.parametrize("name", ["uncensored", "not_censored", "cens"])
+def test_a_status_that_marks_events_is_read(name):
+    named = pd.DataFrame(Y, columns=["days_alive", name])
+    assert_same_fit(ep.glmnet(X, named, "cox"), ep.glmnet(X, Y, "cox"))
+
+
+@pytest.mark.parametrize(
+    "names",
+    ["time event id", "id time event", "time event center", "time event year", "age time event"],
+)
+def test_a_third_column_that_is_no_time_is_refused(names):
+    columns = {"time": Y[:, 0], "event": Y[:, 1]}
+    y = pd.DataFrame({name: columns.get(name, 1000 + np.arange(80)) for name in names.split()})
+    with pytest.raises(ValueError, match=".*".join(names.split())):
+        ep.glmnet(X, y, "cox")
+
+
 def test_a_fold_that_holds_every_event_is_named():
     with pytest.raises(ValueError, match="with fold 0 left out, y has no events"):
         ep.cv_glmnet(X, Y, "cox", foldid=np.where(Y[:, 1], 0, 1 + np.arange(80) % 2))

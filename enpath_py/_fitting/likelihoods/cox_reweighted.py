@@ -16,7 +16,7 @@ from .cox_4_1 import Cox41
 from .cox_times import Times
 from .glm_start import descend, unpenalised_columns
 
-_COXPH_TOLERANCE, _COXPH_ITERATIONS = 1e-9, 20  # the defaults of R's `coxph.control`
+_COXPH_ITERATIONS = 20
 _NUDGE = 1e-5  # for the Hessian, by central differences
 
 
@@ -70,12 +70,12 @@ class ReweightedCox(Cox41):
             elif is_sparse(free):
                 link = offset + descend(free, family, family.weights, offset, options, False)
             else:
-                link = _fit_as_coxph(free, family.times, weights, offset)
+                link = _fit_as_coxph(free, family.times, weights, offset, options.control["epsnr"])
             family.start_score = family.reweight(link)[1]
         return CoreProblem("custom", offset=response.offset, custom=family)
 
 
-def _fit_as_coxph(columns: Floats, times: Times, weights: Floats, offset: Floats) -> Floats:
+def _fit_as_coxph(columns: Floats, times: Times, weights: Floats, offset: Floats, tolerance: float) -> Floats:
     """The link where `coxph` stops, which shows in lambda max: Newton steps, with Efron's ties."""
     sets = true_risk_sets(times.with_near_ties_merged(), "efron")
     counted = columns[weights > 0]
@@ -96,7 +96,7 @@ def _fit_as_coxph(columns: Floats, times: Times, weights: Floats, offset: Floats
             hessian = [(gradient(link - by) - gradient(link + by)) / (2 * _NUDGE) for by in nudges]
             step = columns @ np.linalg.lstsq(hessian, gradient(link), 1e-9)[0]
         tried = log_likelihood(link + step)
-        if abs(tried - reached) <= _COXPH_TOLERANCE * abs(tried):
+        if abs(tried - reached) <= tolerance * abs(tried):
             return link + step
         link, reached, step = (
             (link + step, tried, None) if tried > reached else (link, reached, step / 2)
