@@ -141,7 +141,7 @@ typedef struct {
     const double *start_eta;   /* where the first solve starts, offset included */
     const double *start_score; /* the score that sets lambda max */
     double null_deviance;
-    bool is_cox; /* glmnet 4.1's Cox loop: no step is halved, and the whole deviance is watched */
+    bool is_cox; /* glmnet 4.1's Cox loop: it watches the whole deviance, and lets that rise */
 } enp_custom_family;
 
 typedef struct {

@@ -137,7 +137,8 @@ static void undo_halving(fit *self) {
 }
 
 static bool halving_cures(fit *self, double old_objective) {
-    for (fault kind = NOT_FINITE; kind <= NOT_BETTER; kind++) {
+    const fault last = self->problem->custom->is_cox ? NOT_FINITE : NOT_BETTER;
+    for (fault kind = NOT_FINITE; kind <= last; kind++) {
         for (int32_t halvings = 0; has_fault(self, kind, old_objective, halvings); halvings++) {
             if (halvings == self->settings->mxitnr) return false;
             halve_step(self);
@@ -154,7 +155,7 @@ static void reweight_until_converged(fit *self, double lambda) {
         const bool is_first = !state->has_solved;
         take_step(self, lambda, iteration);
         const bool overshot = !state->valid || !isfinite(state->deviance);
-        if (state->family->is_cox ? overshot : !halving_cures(self, old_objective)) {
+        if (!halving_cures(self, old_objective)) {
             /* The start is a fit that ignores the limits, so it may be too good to match. */
             if (!is_first || overshot) fail(&self->ctx, ENP_DIVERGED);
             undo_halving(self);

@@ -59,8 +59,8 @@ static index_list likely_to_move(fit *self) {
     int32_t count = 0;
     for (int32_t at = 0; at < self->eligible.count; at++) {
         const int32_t j = self->eligible.items[at];
-        if (self->beta[j] != 0 || fabs(state->gradient[at]) >= self->coords.lasso * self->coords.factor[j])
-            state->movers[count++] = j;
+        const double lasso = self->coords.lasso * self->coords.factor[j];
+        if (self->beta[j] != 0 || fabs(state->gradient[at]) >= lasso) state->movers[count++] = j;
     }
     return (index_list){state->movers, count};
 }
@@ -104,7 +104,9 @@ static bool search_line(fit *self, double old_objective) {
 
 /* While one row dominates a column, each step gains little and divides the curvature by e. That
  * lasts until the row gives way to the others, or for ever if there is no optimum. */
-static int32_t patience(step_report report) { return 10 + (int32_t)(2 * log(MIN(report.wildness, 1e150))); }
+static int32_t patience(step_report report) {
+    return 10 + (int32_t)(2 * log(MIN(report.wildness, 1e150)));
+}
 
 static bool is_penalised(const fit *self) {
     for (int32_t at = 0; at < self->coords.active_count; at++)

@@ -57,6 +57,10 @@ static double unbalanced(const coordinates *coords, int32_t j, double gradient) 
     return held ? 0 : left;
 }
 
+static double stiffness_of(const coordinates *coords, int32_t j) {
+    return coords->curvature[j] + coords->ridge * coords->factor[j];
+}
+
 /* Sets the curvature, with damping where a step would be over ten times what beta has reached.
  * Returns false for a column that the likelihood does not depend on. */
 static bool measure(step *self, pools *likelihood, variable *each, step_report *report) {
@@ -74,7 +78,7 @@ static bool measure(step *self, pools *likelihood, variable *each, step_report *
     const double stiffness = curvature + coords->ridge * coords->factor[j];
     if (excess > 0)
         each->damping = MAX(0, excess / (10 * (fabs(each->start) + 1 / largest)) - stiffness);
-    if (each->damping > 0 || stiffness < 0.6 * (coords->curvature[j] + coords->ridge * coords->factor[j])) {
+    if (each->damping > 0 || stiffness < 0.6 * stiffness_of(coords, j)) {
         report->flattening = true;
         report->wildness = MAX(report->wildness, largest / least);
     }
@@ -90,7 +94,7 @@ static double descend(step *self) {
         if (move == 0) continue;
         add(self, -move, each->bent, self->score);
         add(self, move, each->values, self->eta_change);
-        gain += (coords->curvature[each->j] + coords->ridge * coords->factor[each->j]) * move * move;
+        gain += stiffness_of(coords, each->j) * move * move;
     }
     return gain;
 }
@@ -100,10 +104,6 @@ static double wall(const coordinates *coords, int32_t j, double direction) {
     if (coords->lasso * coords->factor[j] > 0 && (coords->beta[j] > 0) != (direction > 0)) return 0;
     if (!coords->lower) return copysign(INFINITY, direction);
     return direction > 0 ? coords->upper[j] : coords->lower[j];
-}
-
-static double stiffness_of(const coordinates *coords, int32_t j) {
-    return coords->curvature[j] + coords->ridge * coords->factor[j];
 }
 
 /* Returns the squared size of the free variables' slopes, each over its own curvature. */

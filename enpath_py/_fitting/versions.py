@@ -55,6 +55,8 @@ class Version:
     nudges_censored_times: bool = True  # to after the events that they tie with
     cox_cv_deviance: Literal["unsaturated", "by_events", "by_rows"] = "by_rows"
     adds_concordance_weights: bool = False  # and ignores a censored row that ties with an event
+    # A row that starts after the last event gets the score of one that was always at risk.
+    scores_latecomers: bool = False
 
     @property
     def keeps_faults(self) -> bool:
@@ -87,6 +89,7 @@ _HISTORY: dict[str, dict[str, Any]] = {
         "nudges_censored_times": False,
         "cox_cv_deviance": "unsaturated",
         "adds_concordance_weights": True,
+        "scores_latecomers": True,
     },
     "2.0-6": {"null_deviance_ignores_offset": False, "adds": {INFINITE_PENALTY_FACTOR}},
     **{f"2.0-{patch}": {} for patch in range(7, 15)},
@@ -125,7 +128,8 @@ _HISTORY: dict[str, dict[str, Any]] = {
         "roots_null_gradients": False,
         "single_precision": frozenset({"cox"}),
     },
-    **{f"4.1-{patch}": {} for patch in range(5, 9)},
+    **{f"4.1-{patch}": {} for patch in range(5, 8)},
+    "4.1-8": {"scores_latecomers": False},
     "4.1-9": {"cox_cv_deviance": "by_rows"},
     "4.1-10": {},
     "5.0": {

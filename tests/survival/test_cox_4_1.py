@@ -40,7 +40,7 @@ def make_cases():
     # Sparse x, strata and (start, stop] data had a solver of their own.
     for seed, kind in enumerate(["sparse", "strata", "late"]):
         x, y = survival_data(seed, 50, 4, ties=True, late=kind == "late", scale=1000)
-        x = (x - 0.8 * x.mean(axis=0)) * (x > x[0])
+        x = (x - 0.8 * x.mean(axis=0)) * (np.arange(200).reshape(50, 4) % 3 > 0)
         options = {"nlambda": 6, "foldid": np.arange(50) % 3 + 1, "weights": 1 + np.arange(50) % 4}
         options |= {"penalty_factor": [1, 0, 1, 2], "offset": np.arange(50) % 7 / 10}
         if kind == "strata":

@@ -17,6 +17,7 @@ from survival.cox_cases import (
 
 import enpath_py as ep
 from enpath_py._exchange.bridge.values import call, from_r_value
+from enpath_py.fit import parts_of
 
 pytestmark = [pytest.mark.live, pytest.mark.filterwarnings("ignore::enpath_py.ConvergenceWarning")]
 
@@ -29,7 +30,15 @@ def test_random_paths(seed):
     assert_same_path(own_digits, theirs)
     assert own_digits.jerr == theirs["jerr"][0]
     theirs = from_r_value(r_fit("glmnet", centred(x, options.get("weights")), y, options))
-    assert_same_path(ep.glmnet(x, y, "cox", **options), theirs)
+    fit = ep.glmnet(x, y, "cox", **options)
+    if not parts_of(fit).path.departs:
+        assert_same_path(fit, theirs)
+        return
+    # R diverges or meets its cap. The default is the same until then, and carries on.
+    assert seed in (27, 184, 285)
+    assert fit.jerr == 0
+    assert_close(fit.beta[:, :2], theirs["beta"][:, :2])
+    assert (np.diff(fit.dev_ratio) > 0).all()
 
 
 @pytest.mark.parametrize("seed", range(40, 64))
@@ -48,7 +57,7 @@ def test_random_cross_validation(seed):
 def test_paths_that_reach_the_cap_on_risks(shape, ties):
     x, y = survival_data(5, *shape)
     x, options = centred(x), {"foldid": np.arange(len(y)) % 4 + 1, "cox_ties": ties, "maxit": 20000}
-    cv = ep.cv_glmnet(x, y, "cox", **options)
+    cv = ep.cv_glmnet(x, y, "cox", reference="5.0", **options)
     assert cv.glmnet_fit.predict(x).max() > 30
     assert_same_cv(cv, from_r_value(r_fit("cv.glmnet", x, y, options)), preval=False)
 
@@ -114,7 +123,7 @@ def test_refits_that_fail_are_the_empty_model(ties):
     options = {"maxit": 3000, "cox_ties": ties, "relax": True, "nlambda": 20}
     theirs = from_r_value(r_fit("glmnet", centred(x), y, options))["relaxed"]
     with pytest.warns(ep.ConvergenceWarning, match="its coefficients are 0"):
-        refits = ep.glmnet(x, y, "cox", **options).relaxed
+        refits = ep.glmnet(centred(x), y, "cox", reference="5.0", **options).relaxed
     assert refits.dev_ratio[-1] == 0
     assert_close(refits.beta, theirs["beta"])
     assert_close(refits.dev_ratio, theirs["dev.ratio"])

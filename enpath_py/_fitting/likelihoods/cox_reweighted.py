@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..._core.fit import CoreProblem
-from ..._core.survival import RiskSets, cox_deviance, cox_terms
+from ..._core.survival import CoxTerms, RiskSets, cox_deviance, cox_terms
 from ..._inputs.arrays import is_sparse
 from ..._support.types import Floats
 from ..options import Options
@@ -30,6 +30,7 @@ class CoxOnRows:
     deviance_sets: RiskSets
     start_eta: Floats
     start_score: Floats
+    scores_latecomers: bool
     null_deviance: float = np.nan
 
     def deviance(self, eta: Floats) -> tuple[float, bool]:
@@ -39,7 +40,26 @@ class CoxOnRows:
     def reweight(self, eta: Floats) -> tuple[Floats, Floats]:
         sets = true_risk_sets(self.times, "breslow")
         terms = cox_terms(sets, self.times.status, self.weights, eta)
+        if self.scores_latecomers and self.times.start is not None:
+            self._score_latecomers(sets, eta, terms)
         return terms.weight, terms.score
+
+    def _score_latecomers(self, sets: RiskSets, eta: Floats, terms: CoxTerms) -> None:
+        """Rows that start after their stratum's last event, and so are in no risk set."""
+        failing = self.weights * self.times.status
+        last = np.zeros(len(sets.first_time), np.int32)
+        np.maximum.at(last, sets.stratum[failing > 0], sets.leave[failing > 0])
+        is_late = (sets.enter >= last[sets.stratum]) & (last[sets.stratum] > 0)
+        for stratum in np.unique(sets.stratum[is_late]):
+            within = sets.stratum == stratum
+            events = np.flatnonzero(failing * within)
+            _, one, time = np.unique(sets.leave[events], return_index=True, return_inverse=True)
+            log_hazard = terms.log_hazard[events[one]]
+            shares = np.diff(np.exp(log_hazard - log_hazard[-1]), prepend=0)
+            spread = (shares**2 / np.bincount(time, failing[events])).sum()
+            rows = is_late & within
+            expected = self.weights[rows] * np.exp(eta[rows] + log_hazard[-1])
+            terms.score[rows], terms.weight[rows] = -expected, expected - spread * expected**2
 
 
 @dataclass(frozen=True)
@@ -61,7 +81,14 @@ class ReweightedCox(Cox41):
         assert sets is not None
         weights = training.weights(response)
         offset = np.zeros(len(weights)) if response.offset is None else response.offset[0]
-        family = CoxOnRows(times_of(response), weights / weights.sum(), sets, offset, 0 * offset)
+        family = CoxOnRows(
+            times_of(response),
+            weights / weights.sum(),
+            sets,
+            offset,
+            0 * offset,
+            self.version.scores_latecomers,
+        )
         family.null_deviance = family.deviance(offset)[0]
         if options.lambda_ is None:
             free = unpenalised_columns(options, training, slice(None), weights > 0)
@@ -75,7 +102,9 @@ class ReweightedCox(Cox41):
         return CoreProblem("custom", offset=response.offset, custom=family)
 
 
-def _fit_as_coxph(columns: Floats, times: Times, weights: Floats, offset: Floats, tolerance: float) -> Floats:
+def _fit_as_coxph(
+    columns: Floats, times: Times, weights: Floats, offset: Floats, tolerance: float
+) -> Floats:
     """The link where `coxph` stops, which shows in lambda max: Newton steps, with Efron's ties."""
     sets = true_risk_sets(times.with_near_ties_merged(), "efron")
     counted = columns[weights > 0]
