@@ -5,7 +5,8 @@ R or enpath_py does. Distance is the largest difference from R's coefficients as
 largest one. The contender enpath-1 has n_jobs=1, and enpath-avx2 is held to the AVX2 kernels.
 
 Each measurement is stored as it ends, under its seed, scale and jitter, and is not made again
-unless --again names its contender. So a run can be interrupted, or made in parts.
+unless --again names its contender. So a run can be interrupted, or made in parts. After a
+change to a case itself, pass --again all.
 
 --page fills the space between <!-- benchmark:NAME --> and <!-- /benchmark:NAME --> from all that is
 stored. A run that fails leaves the page alone.

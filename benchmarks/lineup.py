@@ -60,7 +60,7 @@ CONTENDERS = {
     "R": Contender("reference", _ALL, 1),
     "R-parallel": Contender("reference", ("cv",), CORES),
     "glmnet-rs": Contender(
-        "peer", ("path",), 1, "glmnet_rs", "glmnet-rs", "0.1.0", _RS_FAMILIES, _RS_FAMILIES[:2]
+        "peer", ("path",), 1, "glmnet_rs", "glmnet-rs", "0.1.0", _RS_FAMILIES, ("gaussian",)
     ),
     "glmstar": Contender("peer", ("path",), 1, "glmstar", "glmstar", "0.6.0"),
     "adelie": _ADELIE,

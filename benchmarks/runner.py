@@ -82,7 +82,8 @@ class Runner(ExitStack):
         if (status := self._run(name, settings)) == -signal.SIGALRM:
             return Measurement("cut off", seconds=cut_off)
         if status is not None:
-            last_words = self._log(name).read_text().strip().splitlines()[-3:]
+            lines = 3 if contender.role == "reference" else 1  # R's last is "Execution halted"
+            last_words = self._log(name).read_text().strip().splitlines()[-lines:]
             return Measurement("failed", f"exit {status}: {' '.join(last_words)}")
 
         values, fields = read_bundle(self._folder / "result")
