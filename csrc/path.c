@@ -1,4 +1,5 @@
-/* The path: the sequence of penalties, the rules that end it early, and its results. */
+/* The path: the sequence of penalties, the rules that end it early, and its results.
+ * See docs/algorithm.md, section 2. */
 #include "schedule/fit.h"
 
 /* glmnet's default `big`, which stands for infinity. */

@@ -1,3 +1,4 @@
+/* The binomial likelihood. See docs/algorithm.md, section 3.4. */
 #include <float.h>
 #include <math.h>
 

@@ -1,7 +1,8 @@
 /* The Cox partial likelihood, in time linear in the rows.
  *
  * Sums over risk sets are running sums over slots. Each stratum has an empty slot and then one for
- * each event time, and a row is at risk in the slots after its `enter`, up to its `leave`. */
+ * each event time, and a row is at risk in the slots after its `enter`, up to its `leave`.
+ * See docs/algorithm.md, sections 3.9 and 3.12. */
 #include <float.h>
 #include <math.h>
 #include <string.h>

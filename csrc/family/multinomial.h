@@ -1,5 +1,6 @@
 /* The multinomial likelihood. It keeps exp(eta) for each class and their total, and a class is
- * brought up to date on its own, as glmnet's schedules need. */
+ * brought up to date on its own, as glmnet's schedules need.
+ * See docs/algorithm.md, section 3.6. */
 #ifndef ENP_MULTINOMIAL_H
 #define ENP_MULTINOMIAL_H
 

@@ -1,3 +1,4 @@
+/* The Poisson likelihood. See docs/algorithm.md, section 3.5. */
 #include <math.h>
 
 #include "family/family.h"

@@ -1,4 +1,5 @@
-/* The ungrouped multinomial: a Newton step for each class in turn. */
+/* The ungrouped multinomial: a Newton step for each class in turn.
+ * See docs/algorithm.md, section 3.6. */
 #include <string.h>
 
 #include "family/multinomial.h"

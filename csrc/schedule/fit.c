@@ -1,3 +1,4 @@
+/* Penalty factors, limits and the state that the schedules share. See docs/algorithm.md, section 1.4. */
 #include "schedule/fit.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
-/* Gaussian responses, one or several. The problem is a single quadratic. */
+/* Gaussian responses, one or several. The problem is a single quadratic.
+ * See docs/algorithm.md, sections 3.2, 3.3 and 3.8. */
 #include "schedule/fit.h"
 
 typedef struct {

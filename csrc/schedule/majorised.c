@@ -1,5 +1,6 @@
 /* The grouped multinomial. One bound on the curvature serves every class and row, so each step is
- * a least-squares problem with the same weights. */
+ * a least-squares problem with the same weights.
+ * See docs/algorithm.md, section 3.7. */
 #include "family/multinomial.h"
 #include "schedule/fit.h"
 

@@ -1,4 +1,5 @@
-/* Proximal Newton, for a family with one linear predictor. */
+/* Proximal Newton, for a family with one linear predictor.
+ * See docs/algorithm.md, sections 3.4, 3.5 and 3.9. */
 #include <string.h>
 
 #include "schedule/fit.h"

@@ -1,3 +1,4 @@
+/* Passes, phases and checks. See docs/algorithm.md, sections 3.1 to 3.3. */
 #include "schedule/fit.h"
 
 /* The releases that lack this test can loop for ever, so it is only put off. */

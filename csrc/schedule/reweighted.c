@@ -1,4 +1,5 @@
-/* Iteratively reweighted least squares with step halving, for a family that the caller evaluates. */
+/* Iteratively reweighted least squares with step halving, for a family that the caller evaluates.
+ * See docs/algorithm.md, section 3.10. */
 #include <string.h>
 
 #include "schedule/fit.h"

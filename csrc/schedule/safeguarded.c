@@ -1,5 +1,6 @@
 /* Newton steps with a line search on the true Cox likelihood. This is not one of glmnet's
- * schedules: it takes over a path, at any coefficients, where glmnet's would cap the risks. */
+ * schedules: it takes over a path, at any coefficients, where glmnet's would cap the risks.
+ * See docs/algorithm.md, section 3.13. */
 #include <string.h>
 
 #include "schedule/fit.h"
