@@ -20,8 +20,10 @@ x = ep.r.model_matrix("~ . + log(bili) - bili", patients.drop(columns=["time", "
 x = x.iloc[:, 1:]
 
 ep.r.set_seed(2024)
-train = np.isin(np.arange(len(x)), ep.r.sample(len(x), 2 * len(x) // 3) - 1)
-print(f"{x.shape[1]} markers; {train.sum()} patients to fit, and {(~train).sum()} held back")
+train = ep.r.sample(len(x), 2 * len(x) // 3) - 1  # in R's order, which decides the folds
+test = ep.r.rest(train, len(x))
+x_train, y_train, x_test, y_test = x.iloc[train], y.iloc[train], x.iloc[test], y.iloc[test]
+print(f"{x.shape[1]} markers; {len(train)} patients to fit, and {len(test)} held back")
 
 # %% [markdown]
 # ## Choosing the markers
@@ -29,7 +31,7 @@ print(f"{x.shape[1]} markers; {train.sum()} patients to fit, and {(~train).sum()
 # A Cox `y` has the columns time and status.
 
 # %%
-cv = ep.cv_glmnet(x[train], y[train], family="cox", seed=1)
+cv = ep.cv_glmnet(x_train, y_train, family="cox")
 print(cv)
 cv.plot()
 
@@ -43,30 +45,30 @@ print(signature[signature != 0].to_string())
 # right order.
 
 # %%
-risk = cv.predict(x, s="lambda.min")
-print(f"C where fitted {ep.c_index(risk[train], y[train]):.3f}")
-print(f"C held back    {ep.c_index(risk[~train], y[~train]):.3f}")
+fitted_risk, risk = (cv.predict(rows, s="lambda.min") for rows in (x_train, x_test))
+print(f"C where fitted {ep.c_index(fitted_risk, y_train):.3f}")
+print(f"C held back    {ep.c_index(risk, y_test):.3f}")
 
 # %% [markdown]
 # Split them at the training median, and draw the curve that the model predicts for the average
 # patient of each group.
 
 # %%
-group = np.where(risk > np.median(risk[train]), "high risk", "low risk")
-typical = x[~train].groupby(group[~train]).mean()
-curves = cv.survfit(x[train], y[train], s="lambda.min", newx=typical)
+group = np.where(risk > np.median(fitted_risk), "high risk", "low risk")
+typical = x_test.groupby(group).mean()
+curves = cv.survfit(x_train, y_train, s="lambda.min", newx=typical)
 curves.plot()
-print(y[~train].groupby(group[~train])["status"].agg(patients="size", deaths="sum"))
+print(y_test.groupby(group)["status"].agg(patients="size", deaths="sum"))
 
 # %% [markdown]
 # ## Matching a published signature
 #
 # glmnet 5.0 does not centre a Cox model's columns, and so stops short of the answer when a column
-# has a large mean. By default we centre them. To get the digits of a paper, name its version: most
-# used 4.1.
+# has a large mean. By default we centre them. To get the digits of a paper, name its release.
+# Releases also score the folds differently, which moves `lambda.1se` and with it the signature.
 
 # %%
-for reference in (None, "5.0", "4.1"):
-    fit = ep.glmnet(x[train], y[train], family="cox", reference=reference)
-    protime = fit.coef(s=cv.lambda_min)["protime"]
-    print(f"reference={reference!s:<5} protime {protime:.6f} after {fit.npasses} passes")
+for reference in (None, "5.0", "4.1-8", "2.0-16"):
+    again = ep.cv_glmnet(x_train, y_train, family="cox", foldid=cv.foldid, reference=reference)
+    markers = np.count_nonzero(again.coef(s="lambda.1se"))
+    print(f"reference={reference!s:<6} lambda.1se {again.lambda_1se:.6f}, with {markers} markers")
