@@ -1,7 +1,9 @@
 """`python -m enpath_py`: record an R script's glmnet calls, and replay them without R."""
 
 import argparse
+import math
 import sys
+import warnings
 from collections.abc import Sequence
 
 from ._exchange.records.calls import printable
@@ -45,7 +47,8 @@ def _record(options: argparse.Namespace) -> int:
 def _replay(options: argparse.Namespace) -> int:
     table = read_record(options.record).replay()
     for position, row in table.iterrows():
-        times = f"{row.seconds:.3g} s here, {row.r_seconds:.3g} s in R"
+        here = "" if math.isnan(row.seconds) else f"{row.seconds:.3g} s here, "
+        times = f"{here}{row.r_seconds:.3g} s in R"
         print(f"{position:>4} {row.verdict:<9} {printable(row.call)}  ({times})")
         if row.reason:
             print(f"{'':14} {printable(row.reason)}")
@@ -64,7 +67,9 @@ def _recorder(options: argparse.Namespace) -> int:
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
-        return int(options.run(options))
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda text, *_, **__: print(f"warning: {text}", file=sys.stderr)
+            return int(options.run(options))
     except (OSError, ValueError, RuntimeError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

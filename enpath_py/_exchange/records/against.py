@@ -17,6 +17,7 @@ from ...fit import GlmnetFit, parts_of
 from ...r.stream import SampleKind, Stream, stream_for
 from ..parity.report import Comparison, compare_results
 from ..restore import known_and_lost
+from .calls import Result
 from .replay import agree, apart
 from .slips import counted, some
 from .slips.matching import plain_name
@@ -25,7 +26,6 @@ from .slips.stream import sampler_of
 
 _SAMPLERS: tuple[SampleKind, ...] = ("Rejection", "Rounding")
 _NEAR = 1e-6  # releases differ by less in the null deviance and lambda max, where they share a rule
-Result = GlmnetFit | CvFit
 
 
 def _path_of(result: Result) -> GlmnetFit:

@@ -20,6 +20,7 @@ from ...fit import GlmnetFit
 from ...r.stream import Stream
 from .slips.stream import is_ours
 
+Result = GlmnetFit | CvFit
 FUNCTIONS: dict[str, Any] = {
     "glmnet": glmnet,
     "cv.glmnet": cv_glmnet,
@@ -90,7 +91,7 @@ class RecordedCall(ReadOnlyArrays):
     state_after: Ints | None
     kind: tuple[str, ...]
     folds: Ints | None
-    result: GlmnetFit | CvFit | None
+    result: Result | None
     error: str | None
     warnings: tuple[str, ...]
     version: str

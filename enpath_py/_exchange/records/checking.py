@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from ..._fitting.arguments import read_arguments
+from ..._fitting.arguments import in_scope, read_arguments
 from ..._fitting.problem import Problem
 from ..._inputs.arrays import is_dask
 from ..._inputs.matrix import Matrix, read_matrix
@@ -17,11 +17,11 @@ from ..._support.warnings import warn
 from ...cv_fit import CvFit
 from ...fit import GlmnetFit
 from ...r.stream import stream_for
-from .calls import RecordedCall
+from .calls import RecordedCall, Result
 from .replay import UNSTABLE, agree, fit_again, is_unstable, judged, reason_of, unexplained
 from .slips import Slip
 from .slips.design import design_slip
-from .slips.response import response_slip, shows_same_rows
+from .slips.response import response_slip, witness_of
 from .slips.settings import DEFINING, differing, partition, setting_slip, settings_of
 from .slips.stream import is_ours, sampler_cure, stream_slip
 
@@ -37,7 +37,10 @@ class Inputs:
             name: value.compute() if is_dask(value) else value for name, value in arguments.items()
         }
         if isinstance(fit := self.arguments.pop("fit", None), GlmnetFit):
-            self.arguments.setdefault("family", fit.family)
+            # The fit brings its other arguments, which were checked when it was made.
+            own = ("x", "y", "maxp", "path", *in_scope("rows"))
+            self.arguments = {name: self.arguments[name] for name in own if name in self.arguments}
+            self.arguments["family"] = fit.family
         x = self.arguments["x"]
         self.x: Matrix = x if isinstance(x, Matrix) else read_matrix(x)
         self.x.names = self.x.names or names
@@ -75,10 +78,10 @@ class Check:
         try:
             there = theirs.problem
         except (ValueError, TypeError):  # we refuse R's inputs, and will refuse a faithful port's
-            return design_slip(theirs.x, ours.x, same_y=False)
+            return design_slip(theirs.x, ours.x)
         here = _y_as_r_reads_it(theirs, ours)
-        same_y = here is not None and shows_same_rows(there.response, here.response)
-        if slip := design_slip(theirs.x, ours.x, same_y):
+        y = "silent" if here is None else witness_of(there.response, here.response)
+        if slip := design_slip(theirs.x, ours.x, y):
             cure = sampler_cure(self.call.state, self.state) if is_ours(self.call.state) else None
             if slip.cause == "rows" and cure:
                 return slip._replace(cure=f"{slip.cure} R also used the other sampler. {cure}")
@@ -105,7 +108,7 @@ class Check:
         call = self.call
         return setting_slip(name, theirs, ours, self.theirs.arguments, call.ignored, call.name)
 
-    def result_slip(self, result: GlmnetFit | CvFit) -> Slip | None:
+    def result_slip(self, result: Result) -> Slip | None:
         call = self.call
         if isinstance(result, CvFit) and call.folds is not None:
             found = (partition(each, len(call.folds)) for each in (call.folds, result.foldid))
@@ -113,10 +116,15 @@ class Check:
                 return self._fold_slip()
         if call.result is None or agree(result, call.result, self.theirs.x.values):
             return None
+        try:
+            own, warned = fit_again(call)
+        except (ValueError, TypeError) as refusal:
+            finding = "Your x is R's, but the result is not. We cannot make R's own call to see why"
+            return Slip("result", f"{finding}: {refusal}.", "Check y and the arguments by eye.")
         return (
             self.setting_slip(defining=False)
-            or self._reference_or_stream_slip(result)
-            or self._unexplained(result)
+            or self._reference_or_stream_slip(result, own)
+            or self._unexplained(result, own, warned)
         )
 
     def _fold_slip(self) -> Slip:
@@ -143,10 +151,9 @@ class Check:
             return slip
         return slip._replace(cure=f"{slip.cure} Then leave out seed=, which starts its own stream.")
 
-    def _reference_or_stream_slip(self, result: GlmnetFit | CvFit) -> Slip | None:
-        """With every other input R's, tries which of these two accounts for the difference."""
+    def _reference_or_stream_slip(self, result: Result, own: Result) -> Slip | None:
+        """Which of these two accounts for the difference from `own`, our fit of R's inputs."""
         call, x = self.call, self.theirs.x.values
-        own, _ = fit_again(call)
         if agree(result, own, x):
             return None
         reference = self.ours.arguments.get("reference")
@@ -166,15 +173,14 @@ class Check:
                 return self.stream_slip(call.state, otherwise)
         return None
 
-    def _with(self, reference: Any) -> GlmnetFit | CvFit | None:
+    def _with(self, reference: Any) -> Result | None:
         try:
             return fit_again(self.call, reference=reference)[0]
         except ValueError:
             return None
 
-    def _unexplained(self, result: GlmnetFit | CvFit) -> Slip | None:
+    def _unexplained(self, result: Result, own: Result, warned: list[str]) -> Slip | None:
         call = self.call
-        own, warned = fit_again(call)
         report = judged(call, result, warned)
         largest = max(each.relative for each in report.differences.values())
         if largest <= RESULT_TOLERANCE:

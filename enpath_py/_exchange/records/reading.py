@@ -13,12 +13,11 @@ from ..._fitting.versions import LATEST, RELEASES, release_name
 from ..._support.types import Ints
 from ..._support.warnings import warn
 from ...cv_fit import CvFit
-from ...fit import GlmnetFit
 from ..r_files.files import read_each
 from ..r_objects.reading import read_result
 from ..r_objects.tree import NULL, Node
 from . import translation
-from .calls import FUNCTIONS, RecordedCall, Training
+from .calls import FUNCTIONS, RecordedCall, Result, Training
 from .record import Record
 
 _HEADER = "enpath_py record "
@@ -102,9 +101,9 @@ class _Reader:
         if entry["note"].kind != "null":
             self.notes[_text(entry["note"])] = None
             return
-        self._values.update(enumerate(entry["values"].value, len(self._values) + 1))
-        numbers = zip(entry["numbers"].names, entry["numbers"].tolist(), strict=True)
-        shared = {name: self._values[number] for name, number in numbers}
+        numbers = dict(zip(entry["numbers"].names, entry["numbers"].tolist(), strict=True))
+        self._values |= {numbers[name]: value for name, value in entry["values"].items()}
+        shared = {name: self._values[number] for name, number in numbers.items()}
         if (trained := entry["trained"].scalar()) is not None:
             training = self._training(entry, shared)
             for at in self._for_training.pop(trained, ()):
@@ -228,7 +227,7 @@ class _Reader:
         )
 
 
-def _result(item: Node, arguments: dict[str, Any]) -> GlmnetFit | CvFit:
+def _result(item: Node, arguments: dict[str, Any]) -> Result:
     stated: dict[str, Any] = dict(read_arguments(arguments))
     del stated["family"], stated["relax"]  # the result itself shows these
     return read_result(item, stated, "R's result")

@@ -25,11 +25,15 @@ record_glmnet <- local(envir = new.env(parent = baseenv()), {
     append_entry <- function(entry) {
         connection <- gzfile(path, "ab", compression = 1)
         on.exit(close(connection))
-        writeBin(serialize(entry, NULL, version = 2), connection)  # one step, which no interrupt cuts
+        # In one step, which no interrupt cuts.
+        writeBin(serialize(entry, NULL, version = 2), connection)
     }
 
     begin <- function(file) {
-        saveRDS("enpath_py record 1", file, version = 2)
+        header <- "enpath_py record 1"
+        if (isTRUE(file.size(file) > 0) && !identical(try(readRDS(file), silent = TRUE), header))
+            stop(file, " exists and is not a record, so it is not overwritten", call. = FALSE)
+        saveRDS(header, file, version = 2)
         path <<- normalizePath(file)  # the script may change directory
         stored <<- 0
         said <<- character()
@@ -62,8 +66,8 @@ record_glmnet <- local(envir = new.env(parent = baseenv()), {
         new <- which(is.na(numbers))
         numbers[new] <- stored + seq_along(new)
         names(numbers) <- names(shared)
-        append_entry(c(entry, list(numbers = numbers, values = unname(shared[new]))))
         stored <<- stored + length(new)
+        append_entry(c(entry, list(numbers = numbers, values = shared[new])))
         for (i in new) remember(shared[[i]], keys[i], numbers[[i]])
     }
 
@@ -80,7 +84,8 @@ record_glmnet <- local(envir = new.env(parent = baseenv()), {
     forget_all_but <- function(values) {
         numbers <- lapply(values, function(value) number_of(value, fingerprint(value)))
         forget()
-        for (i in which(!is.na(numbers))) remember(values[[i]], fingerprint(values[[i]]), numbers[[i]])
+        for (i in which(!is.na(numbers)))
+            remember(values[[i]], fingerprint(values[[i]]), numbers[[i]])
         remembered_bytes <<- 0
     }
 
@@ -142,11 +147,16 @@ record_glmnet <- local(envir = new.env(parent = baseenv()), {
     # Where a package made the call: that package, and the script's own call into it.
     origin_of <- function(call, name, frame) {
         if (!is.null(training)) return(list(package = "caret", text = training$text))
-        package <- package_of(do.call(parent.frame, list(), envir = frame))
-        is_its <- function(at) identical(package_of(environment(sys.function(at))), package)
-        first <- if (!is.null(package)) Find(is_its, seq_len(sys.nframe()))
-        if (is.null(first)) list(text = text_of(call, name))
-        else list(package = package, text = text_of(sys.call(first), NULL))
+        caller <- do.call(parent.frame, list(), envir = frame)
+        functions <- lapply(seq_len(sys.nframe()), sys.function)
+        packages <- lapply(functions, function(each) package_of(environment(each)))
+        package <- package_of(caller)
+        # caret keeps its code for each model outside its namespace.
+        if (is.null(package) && !identical(caller, globalenv()) && "caret" %in% packages)
+            package <- "caret"
+        if (is.null(package)) return(list(text = text_of(call, name)))
+        first <- match(TRUE, vapply(packages, identical, TRUE, package))
+        list(package = package, text = if (is.na(first)) name else text_of(sys.call(first), NULL))
     }
 
     state <- function() get0(".Random.seed", globalenv(), inherits = FALSE)
@@ -243,7 +253,7 @@ record_glmnet <- local(envir = new.env(parent = baseenv()), {
             if (is.function(value) && name != "family") watched(value, note_exclusion) else value
         }
         note_exclusion <- function(code, frame, call) {
-            x <- frame[["x"]]
+            x <- if (exists("x", frame, inherits = FALSE)) frame$x else evalq(list(...)$x, frame)
             # The function's own return() leaves through here.
             do.call(on.exit, list(as.call(list(function() aside({
                 columns <- returnValue()
@@ -260,7 +270,7 @@ record_glmnet <- local(envir = new.env(parent = baseenv()), {
             seconds <- now() - started - waited
             after <- state()
             on.exit(fitting <<- FALSE)
-            # Before R 3.5, a call that is cut short seems to return whatever was computed last.
+            # In R 3.4, a call that is cut short seems to return whatever was computed last.
             if (is.null(error) && !inherits(result, if (name == "cv.glmnet") name else "glmnet"))
                 error <- "it was interrupted, or left at a warning"
             if (!is.null(error)) result <- NULL
@@ -271,14 +281,12 @@ record_glmnet <- local(envir = new.env(parent = baseenv()), {
                     if (!is.symbol(original) || (name == "relax.glmnet" && is.null(error)))
                         values[left] <- list(eval(original, arguments$promises))
                 }
-                functions <- names(Filter(is.function, values))
                 shared <- Map(plain_argument, values, names(values))
                 names(shared) <- sprintf("argument %s", names(values))
                 folds <- if (name == "cv.glmnet" && !is.null(result)) plain(frame[["foldid"]])
                 write_entry(c(entry, list(
                     "function" = name, training = training$number,
-                    given = names(arguments$originals),
-                    functions = functions, exclusions = exclusions,
+                    given = names(arguments$originals), exclusions = exclusions,
                     glmnet = getNamespaceVersion("glmnet")[[1]], r = format(getRversion()),
                     kind = RNGkind(), warnings = unique(warnings), seconds = seconds,
                     result = plain(result), error = error
@@ -290,7 +298,7 @@ record_glmnet <- local(envir = new.env(parent = baseenv()), {
         on.exit(finish(returnValue()))
         run(code, frame, call,
             function(w) if (fitting) warnings <<- c(warnings, conditionMessage(w)),
-            function(e) if (fitting) error <<- conditionMessage(e))
+            function(e) error <<- conditionMessage(e))
     }
 
     # caret's fits are recorded one by one. This adds what train itself was given, and found.
@@ -298,7 +306,8 @@ record_glmnet <- local(envir = new.env(parent = baseenv()), {
         if (!is.null(training) || Sys.getpid() != process) return(run(code, frame, call))
         is_train <- function(each) grepl("^(caret::)?train", deparse(each[[1]], nlines = 1))
         trainings <<- trainings + 1
-        own <- list(number = trainings, text = text_of(c(Filter(is_train, sys.calls()), call)[[1]], "train"))
+        written <- c(Filter(is_train, sys.calls()), call)[[1]]
+        own <- list(number = trainings, text = text_of(written, "train"))
         before <- state()
         values <- list()
         intercept_arguments(frame, formal_names, function(name, value) {
@@ -314,13 +323,14 @@ record_glmnet <- local(envir = new.env(parent = baseenv()), {
             training <<- NULL
             if (inherits(result, "train") && inherits(result$finalModel, "glmnet")) aside({
                 control <- result$control
+                x <- if (!inherits(values[["x"]], "recipe")) plain_argument(values[["x"]], "x")
                 settings <- c("method", "number", "repeats", "p", "search", "selectionFunction")
                 write_entry(list(
                     trained = own$number, metric = result$metric, results = plain(result$results),
                     best = plain(result$bestTune), resamples = plain(control$index),
                     has_index = !is.null(values[["trControl"]][["index"]]),
                     pre_process = plain(values[["preProcess"]]), control = plain(control[settings])
-                ), list(x = plain_argument(values[["x"]], "x"), before = before, after = state()))
+                ), list(x = x, before = before, after = state()))
             })
         }
         training <<- own
@@ -361,9 +371,11 @@ record_glmnet <- local(envir = new.env(parent = baseenv()), {
     install <- function() {
         when_loaded("glmnet", function() lapply(FITS, function(name)
             replace("glmnet", name, function(formal_names) watch_fit(name, formal_names))))
-        when_loaded("caret", function() replace("caret", "train.default", watch_training))
+        when_loaded("caret", function()
+            lapply(c("train.default", "train.recipe"), replace, package = "caret", watch_training))
         when_loaded("parallel", function() replace("parallel", "makePSOCKcluster", watch_cluster))
-        when_loaded("parallelly", function() replace("parallelly", "makeClusterPSOCK", watch_cluster))
+        when_loaded("parallelly", function()
+            replace("parallelly", "makeClusterPSOCK", watch_cluster))
     }
 
     # A second call, even after this file is sourced again, only starts a new record.

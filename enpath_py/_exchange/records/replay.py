@@ -14,14 +14,13 @@ import pandas as pd
 from ..._api.watching import watching
 from ..._fitting.arguments import in_scope
 from ..._inputs.matrix import read_matrix
-from ...cv_fit import CvFit
-from ...fit import GlmnetFit
+from ...families.absent import AbsentFamily
 from ...r.stream import shared_stream
 from ..parity.fields import Fields, fields_of, mismatches, unshuffled
 from ..parity.reasons import Evidence
 from ..parity.report import Comparison, compare_results
 from ..parity.spread import unexcused
-from .calls import FUNCTIONS, RecordedCall
+from .calls import FUNCTIONS, RecordedCall, Result
 from .slips.stream import is_ours
 
 _SHUFFLES = 20
@@ -50,7 +49,7 @@ def apart(state: Any = None) -> Iterator[list[warnings.WarningMessage]]:
         vars(stream).update(before)
 
 
-def fit_again(call: RecordedCall, **changes: Any) -> tuple[GlmnetFit | CvFit, list[str]]:
+def fit_again(call: RecordedCall, **changes: Any) -> tuple[Result, list[str]]:
     """Our result for R's inputs, and our warnings."""
     arguments = {**call.arguments, "reference": call.reference}
     if call.folds is not None and not call.is_drawn_from_state:
@@ -60,7 +59,7 @@ def fit_again(call: RecordedCall, **changes: Any) -> tuple[GlmnetFit | CvFit, li
     return result, [str(each.message) for each in caught]
 
 
-def judged(call: RecordedCall, result: GlmnetFit | CvFit, warned: Sequence[str] = ()) -> Comparison:
+def judged(call: RecordedCall, result: Result, warned: Sequence[str] = ()) -> Comparison:
     """Against R's result. Without R, our own spread over shuffled rows stands in for R's."""
     assert call.result is not None
     arguments = {**call.arguments, "reference": call.reference}
@@ -84,7 +83,7 @@ def judged(call: RecordedCall, result: GlmnetFit | CvFit, warned: Sequence[str] 
     return report if beyond else replace(report, verdict="unstable")
 
 
-def is_unstable(call: RecordedCall, result: GlmnetFit | CvFit) -> bool:
+def is_unstable(call: RecordedCall, result: Result) -> bool:
     """Whether `result`, our own for R's inputs, moves at all when the rows are shuffled."""
     arguments, ours = {**call.arguments, "reference": call.reference}, _numbers_of(result)
     x, y = read_matrix(arguments["x"]).values, arguments["y"]
@@ -101,12 +100,12 @@ def unexplained(report: Comparison) -> list[str]:
     return [name for name in differing if name not in report.reasons]
 
 
-def _numbers_of(result: GlmnetFit | CvFit) -> Fields:
+def _numbers_of(result: Result) -> Fields:
     """A port may spell the classes in its own way."""
     return {name: field for name, field in fields_of(result).items() if name != "classes"}
 
 
-def agree(result: GlmnetFit | CvFit, other: GlmnetFit | CvFit, x: Any) -> bool:
+def agree(result: Result, other: Result, x: Any) -> bool:
     return not mismatches(_numbers_of(result), _numbers_of(other), x)
 
 
@@ -138,6 +137,8 @@ def _row(call: RecordedCall) -> tuple[str, str, float, float]:
     """The verdict, its reason, the largest difference, and our time."""
     if call.has_stopped:
         return "skipped", f"R stopped: {call.error}", np.nan, np.nan
+    if isinstance(family := call.arguments.get("family"), AbsentFamily):
+        return "different", f"We lack {family.name}, and a record holds no code.", np.nan, np.nan
     start = time.perf_counter()
     try:
         result, warned = fit_again(call)

@@ -9,13 +9,12 @@ from ...._inputs.matrix import Matrix
 from . import Slip, counted
 from .columns import column_slip
 from .matching import Table, are_equal
-from .rows import row_slip
+from .rows import Witness, row_slip
 
 _GAP = -np.pi  # stands for a missing value
 
 
-def design_slip(theirs: Matrix, ours: Matrix, same_y: bool) -> Slip | None:
-    """`same_y` is whether y shows the rows to be in line."""
+def design_slip(theirs: Matrix, ours: Matrix, y: Witness = "silent") -> Slip | None:
     if are_equal(theirs.values, ours.values):
         return None
     if not (theirs.is_sparse or ours.is_sparse) and np.isnan(theirs.values).any():
@@ -23,7 +22,7 @@ def design_slip(theirs: Matrix, ours: Matrix, same_y: bool) -> Slip | None:
         left, right = (
             replace(each, stored=np.nan_to_num(each.values, nan=_GAP)) for each in (theirs, ours)
         )
-        return design_slip(left, right, same_y)
+        return design_slip(left, right, y)
     if 0 in ours.shape:
         return Slip(
             "columns" if ours.shape[0] else "rows",
@@ -43,4 +42,4 @@ def design_slip(theirs: Matrix, ours: Matrix, same_y: bool) -> Slip | None:
             f"{there.column(column)[row]:.12g}.",
             "Fill them as the script does. ep.na_replace and ep.make_x do it as glmnet's do.",
         )
-    return row_slip(there, here, same_y, incomplete) or column_slip(there, here)
+    return row_slip(there, here, y, incomplete) or column_slip(there, here)

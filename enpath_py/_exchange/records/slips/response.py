@@ -8,7 +8,7 @@ from ...._fitting.likelihoods.base import Response
 from ...._support.types import Floats
 from . import Slip, some
 from .matching import are_equal
-from .rows import is_irregular
+from .rows import Witness, witness
 from .values import decides, describe
 
 
@@ -22,9 +22,13 @@ def _parts(response: Response) -> dict[str, Floats]:
     return {f"Column {at} (from 0) of your y": each for at, each in enumerate(response.y)}
 
 
-def shows_same_rows(theirs: Response, ours: Response) -> bool:
-    pairs = zip(_parts(theirs).values(), _parts(ours).values(), strict=False)
-    return any(are_equal(there, here) and is_irregular(there) for there, here in pairs)
+def witness_of(theirs: Response, ours: Response) -> Witness:
+    if theirs.y.shape != ours.y.shape:
+        return "silent"
+    if len(theirs.y) > 1 and (there := _codes(theirs)) is not None:
+        here = _codes(ours)
+        return "silent" if here is None else witness(there, here)
+    return witness(*(next(iter(_parts(each).values())) for each in (theirs, ours)))
 
 
 def response_slip(theirs: Response, ours: Response, has_classes: bool) -> Slip | None:

@@ -1,5 +1,7 @@
 """Whether a port's x has R's rows, in R's order."""
 
+from typing import Literal
+
 import numpy as np
 
 from ...._support.types import Floats, Ints
@@ -15,7 +17,7 @@ from .matching import (
     row_orders,
     unequal_entries,
 )
-from .values import repeats
+from .values import decides, repeats
 
 _SPLIT = (
     "If they come from a split, draw it as R does: ep.r.sample counts from 1, so subtract 1, and "
@@ -26,14 +28,33 @@ _SPLIT_BY_Y = (
 )
 
 
-def row_slip(theirs: Table, ours: Table, same_y: bool, incomplete: int) -> Slip | None:
-    """`same_y` is whether y shows the rows to be in line. `incomplete` of ours hold a NaN."""
+# What y says of the rows. It can have a slip of its own, so it only settles doubtful cases.
+Witness = Literal["in line", "reordered", "other", "silent"]
+
+
+def witness(theirs: Floats, ours: Floats) -> Witness:
+    """From one column of y on each side."""
+    if len(theirs) != len(ours) or not (np.ptp(theirs) and np.ptp(ours)):
+        return "silent"
+    if are_equal(theirs, ours):
+        return "in line" if is_irregular(theirs) else "silent"
+    is_recoded = repeats(theirs) and (decides(theirs, ours) or decides(ours, theirs))
+    is_monotone = np.array_equal(theirs.argsort(kind="stable"), ours.argsort(kind="stable"))
+    if is_recoded or is_monotone or abs(np.corrcoef(theirs, ours)[0, 1]) > 0.99:
+        return "silent"
+    return "reordered" if are_equal(np.sort(theirs), np.sort(ours)) else "other"
+
+
+def row_slip(theirs: Table, ours: Table, y: Witness, incomplete: int) -> Slip | None:
+    """`incomplete` of our rows hold a NaN."""
     if theirs.height != ours.height:
         return _other_rows(theirs, ours, incomplete)
     pairs = _varying(theirs, pair_by_values(theirs, ours))
     if len(pairs) == min(theirs.varies.sum(), ours.varies.sum()):
         return None
     guessed = _guessed_pairs(theirs, ours)
+    if slip := _off_by_one(theirs, ours, guessed, y):
+        return slip
     for order in row_orders(theirs, ours, guessed):
         in_order = ours.reordered(order)
         after = _varying(theirs, pair_by_values(theirs, in_order))
@@ -43,13 +64,17 @@ def row_slip(theirs: Table, ours: Table, same_y: bool, incomplete: int) -> Slip 
             is_whole = len(after) == theirs.varies.sum()
             if is_whole or not _has_stray_rows(theirs, in_order, guessed):
                 return _other_order(order)
-    if slip := _off_by_one(theirs, ours, guessed):
-        return slip
-    is_in_line = not _has_stray_rows(theirs, ours, guessed) and (
-        _shows_rows(theirs, ours, pairs)
-        or _are_related(theirs, ours, guessed)
-        or (same_y and bool(pairs or not guessed))
-    )
+    if y in ("reordered", "other"):
+        # A lagged column equals another one on shifted rows, so it must be in its own place.
+        in_place = [two for two in pairs.items() if guessed.get(two[0], two[1]) == two[1]]
+        is_in_line = any(_is_decisive(theirs, ours, *two) for two in in_place[:20])
+    else:
+        is_in_line = (
+            _shows_rows(theirs, ours, pairs)
+            or _are_related(theirs, ours, guessed)
+            or (y == "in line" and bool(pairs or not guessed))
+        )
+    is_in_line = is_in_line and not _has_stray_rows(theirs, ours, guessed)
     return None if is_in_line else _other_rows(theirs, ours, incomplete)
 
 
@@ -75,12 +100,20 @@ def _shows_rows(theirs: Table, ours: Table, pairs: Pairs) -> bool:
     return _are_most(theirs, ours, pairs) or any(map(is_irregular, columns))
 
 
-def _off_by_one(theirs: Table, ours: Table, pairs: Pairs) -> Slip | None:
+def _is_decisive(theirs: Table, ours: Table, there: int, here: int) -> bool:
+    """Whether a column is the same on both sides, and tells most rows from their neighbours."""
+    column = theirs.column(there)
+    is_varied = bool(np.count_nonzero(np.diff(column)) > 0.9 * len(column))
+    return is_varied and is_irregular(column) and are_equal(column, ours.column(here))
+
+
+def _off_by_one(theirs: Table, ours: Table, pairs: Pairs, y: Witness) -> Slip | None:
     if len(pairs) < 2:
         return None
     there, here = paired(theirs, ours, pairs)
-    for way, two in (("later", (there[1:], here[:-1])), ("earlier", (there[:-1], here[1:]))):
-        if are_equal(*two):
+    for way, first, second in (("later", there, here), ("earlier", here, there)):
+        is_rotated = are_equal(first[:1], second[-1:]) and y != "other"  # only another order
+        if are_equal(first[1:], second[:-1]) and not is_rotated:
             return Slip(
                 "rows",
                 f"Your {ours.height:,} rows start and end one row {way} than R's.",
