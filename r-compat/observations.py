@@ -27,7 +27,7 @@ def observe_r(r: Any, case: Case, s: Any = None, order: Any = None) -> Observed:
     r_call = r_call if order is None else r_call.reordered(order)
     answer = r.ask(call=vars(r_call), s=None if s is None else s.ravel(), exact=case.exact)
     asked = {
-        str(name): str(value[0]) if value.dtype.kind == "U" else value
+        name: str(value[0]) if value.dtype.kind == "U" else value
         for name, value in (answer["asked"] or {}).items()
     }
     fields = r_fields(answer["value"]) | _as_fields(asked) | {"stream": answer["stream"][0]}

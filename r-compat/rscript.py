@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import releases
 
 from enpath_py._exchange.bridge.arguments import RUN, RError
@@ -58,10 +59,17 @@ class Rscript:
             self._stop()
             self._start()
             raise RError("R crashed or hung")
-        answer = rdata.read_rds(self._file, default_encoding="utf-8")
+        answer = _unmasked(rdata.read_rds(self._file, default_encoding="utf-8"))
         if "error" in answer:
             raise RError(answer["error"][0].strip())
         return answer
+
+
+def _unmasked(value: Any) -> Any:
+    """With NaN for R's NA."""
+    if isinstance(value, dict):
+        return {str(name): _unmasked(item) for name, item in value.items()}
+    return value.filled(np.nan) if np.ma.isMaskedArray(value) else value
 
 
 @cache

@@ -75,7 +75,10 @@ class Problem:
         problem.intercept = options.intercept and likelihood.has_intercept
         problem.penalty_factor, problem.excluded = factor, excluded
         problem.lower, problem.upper = options.lower, options.upper
-        path = fit_path(design, problem, self._settings(design.row_count) | overrides, work)
+        settings = self._settings(design.row_count)
+        if problem.custom is not None:
+            settings["tests_maxit_late"] = likelihood.version.reweighting_tests_maxit_late
+        path = fit_path(design, problem, settings | overrides, work)
         if path.unsolved_first is not None and likelihood.version.keeps_faults:
             path = replace(path, lambda_=path.lambda_in_r, unsolved_first=None)
         return likelihood.finish(path, self.response, options, training)

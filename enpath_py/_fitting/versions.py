@@ -36,6 +36,7 @@ class Version:
     null_deviance_ignores_offset: bool = False  # for the gaussian families
     # It tests maxit only after a pass that did not converge, and so can keep one more point.
     tests_maxit_late: bool = False
+    reweighting_tests_maxit_late: bool = False  # in the loop of family objects, and of 4.1's Cox
     # A few of its solvers have other digits on sparse x than on dense, and we refuse those fits.
     sparse_solvers_differ: bool = False
     # Its grouped multinomial starts from the square roots of the sizes of the null gradients.
@@ -79,6 +80,7 @@ _HISTORY: dict[str, dict[str, Any]] = {
         "centres_gaussian_scale": True,
         "null_deviance_ignores_offset": True,
         "tests_maxit_late": True,
+        "reweighting_tests_maxit_late": True,
         "sparse_solvers_differ": True,
         "roots_null_gradients": True,
         "cuts_cv_curve": True,
@@ -124,6 +126,7 @@ _HISTORY: dict[str, dict[str, Any]] = {
     "4.1-2": {"tests_maxit_late": False, "adds": {EXCLUDE_FUNCTION}},
     "4.1-3": {"single_precision": _NOT_GAUSSIAN},
     "4.1-4": {
+        "reweighting_tests_maxit_late": False,
         "sparse_solvers_differ": False,
         "roots_null_gradients": False,
         "single_precision": frozenset({"cox"}),

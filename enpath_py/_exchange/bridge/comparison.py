@@ -113,7 +113,19 @@ def compare(
 
     *default, chosen = map(report, runs, tee(_shuffled(r_call, theirs, matrix), len(runs)))
     shared_stream().set_state(end)
-    return replace(chosen, default=default[0]) if default else chosen
+    if not default:
+        return chosen
+    return replace(chosen, default=_blaming_the_release(default[0], chosen))
+
+
+def _blaming_the_release(default: Comparison, chosen: Comparison) -> Comparison:
+    """An older R differs from the default in the fields that its reference puts right."""
+    if chosen.reference == LATEST.name or default.verdict != "different":
+        return default
+    reason = f"The default follows glmnet {LATEST.name}, and {chosen.reference} had other rules."
+    differing = (name for name, each in default.differences.items() if not each.agrees)
+    mended = (name for name in differing if chosen.differences[name].agrees)
+    return replace(default, reasons=dict.fromkeys(mended, reason) | default.reasons)
 
 
 def _release(version: str) -> tuple[str | None, list[str]]:

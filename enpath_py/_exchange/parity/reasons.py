@@ -222,6 +222,6 @@ def fold_without_pairs(e: Evidence) -> Iterable[str]:
     return e.scored_if(any(np.isnan(c_index(np.zeros(len(rows)), y[rows])) for rows in folds))
 
 
-@_reason("R does not centre the columns of a Cox model, and caps its risks. We fit the true one.")
+@_reason("Our Cox default is 5.0's solver on centred columns, without its cap on risks.")
 def cox_default(e: Evidence) -> Iterable[str]:
     return e.all_if(e.family == "cox" and e.is_default)

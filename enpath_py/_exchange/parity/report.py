@@ -22,6 +22,11 @@ _VERDICTS = {
     "shuffled, so rounding decides these digits.",
     "different": "Different from R{}.",
 }
+_DEVIANCES = {"nulldev", "dev_ratio", "relaxed dev_ratio"}
+_LARGE_COUNTS = (
+    "With large counts, the Poisson deviance is a small difference of large sums, and loses "
+    "digits. The coefficients are not affected."
+)
 _WITHOUT = {
     "same": "is the same as R",
     "unstable": "differs from R, within R's own spread",
@@ -168,4 +173,6 @@ def compare_results(
     if may_be_rounding and not unexcused(evidence, found, shuffled or ()):
         verdict = "unstable"
     notes = tuple(f"R warned: {text}" for text in warned if "deprecated" not in text)
+    if verdict == "unstable" and evidence.family == "poisson" and found.keys() <= _DEVIANCES:
+        notes = (_LARGE_COUNTS, *notes)
     return Comparison(verdict, every, reasons, fit, r_fit, arguments.get("reference"), notes=notes)

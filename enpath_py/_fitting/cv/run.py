@@ -117,7 +117,9 @@ def run_fold(
         notes += likelihood.scoring_notes(scored)
         if plan.keep:
             result.links.append(
-                likelihood.kept(scored.link, partial(scored.link_without_offset, rows))
+                likelihood.kept(
+                    scored.link, partial(scored.link_without_offset, rows), plan.measure
+                )
             )
     if r_differs:
         as_in_r = replace(likelihood, version=LATEST)

@@ -187,7 +187,7 @@ class Likelihood(ABC):
         """Cross-validation's `nzero`."""
         return path.df
 
-    def kept(self, link: Floats, link_without_offset: Callable[[], Floats]) -> Floats:
+    def kept(self, link: Floats, link_without_offset: Callable[[], Floats], measure: str) -> Floats:
         """What cross-validation keeps of the held-out rows, as `fit_preval`."""
         return link if self.has_intercept else link_without_offset()
 

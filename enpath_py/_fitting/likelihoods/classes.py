@@ -27,8 +27,11 @@ class ClassLikelihood(Likelihood):
     task: ClassVar[Literal["classes"]] = "classes"
     score = canonical_score
 
-    def kept(self, link: Floats, link_without_offset: Callable[[], Floats]) -> Floats:
-        return link if self.version.keeps_links else self.mean(link)
+    def kept(self, link: Floats, link_without_offset: Callable[[], Floats], measure: str) -> Floats:
+        if self.version.keeps_links:
+            return link
+        least = LEAST_SCORED if measure == "deviance" else 0
+        return np.clip(self.mean(link), least, 1 - least)
 
     def read_classes(self, y: Any, weights: Floats | None, rows: Rows) -> ClassResponse:
         """Each class's share of each row."""

@@ -73,7 +73,7 @@ class Gaussian(Likelihood):
         spreads = _spreads(y, weights / weights.sum(), centred)
         return replace(path, nulldev=float(weights.sum() * (spreads**2).sum()))
 
-    def kept(self, link: Floats, link_without_offset: Callable[[], Floats]) -> Floats:
+    def kept(self, link: Floats, link_without_offset: Callable[[], Floats], measure: str) -> Floats:
         return link if self.version.keeps_links else link_without_offset()
 
 

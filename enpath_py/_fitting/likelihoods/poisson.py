@@ -43,8 +43,9 @@ class Poisson(Likelihood):
         fitted_exactly = options.intercept and (response.offset is None or counts[0] == 0)
         if fitted_exactly and counts.min() == counts.max():
             raise ValueError(f"y is constant (every count is {counts[0]:g}): nothing to explain")
-        moves_at_first = options.lambda_ is not None or options.has_unpenalised
-        if response.offset is not None and options.intercept and moves_at_first:
-            what = "a Poisson offset with given lambdas or an unpenalised column"
+        # Those solvers start from a wrong gradient, which is harmless if nothing moves at first.
+        moves_at_first = options.lambda_ is not None or options.has_unpenalised or not options.alpha
+        if moves_at_first and (response.offset is not None or not options.intercept):
+            what = "this Poisson fit, which has an offset or no intercept,"
             self.refuse_if_old_and_sparse(training, what)
         return super().core_problem(response, options, training)
