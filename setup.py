@@ -19,7 +19,8 @@ class BuildCore(build_ext):
 
     def choose_clang_if_asked(self, ext: Extension) -> None:
         if os.environ.get("CC") == "clang-cl":  # setuptools ignores CC on Windows
-            self.compiler.initialize(self.plat_name)
+            if not self.compiler.initialized:
+                self.compiler.initialize(self.plat_name)
             self.compiler.cc = "clang-cl"
             ext.extra_compile_args += ["/clang:-O3", "/clang:-ffp-contract=off"]
 
