@@ -25,14 +25,19 @@ nav:
   - Vignettes:
       - vignettes/quick_start.md
       - vignettes/hitters.md
+      - vignettes/recording.md
+      - vignettes/caret.md
       - vignettes/cox_signature.md
       - vignettes/cross_check.md
       - vignettes/replication.md
       - vignettes/solvers.md
   - Porting:
       - from-r.md
+      - recording.md
       - differences.md
+      - versions.md
       - r-functions.md
+      - caret.md
       - r-objects.md
       - input.md
   - Topics:
@@ -49,4 +54,5 @@ nav:
   - parity.md
   - performance.md
   - api.md
+  - algorithm.md
   - architecture.md
