@@ -272,7 +272,7 @@ def test_a_saved_fit_stands_in_for_r():
 @live
 def test_the_reference_is_the_release_that_r_has(monkeypatch):
     monkeypatch.setattr(comparison, "glmnet_version", lambda: "4.1-2")
-    report = ep.compare(X, Y)
+    report = ep.compare(X, Y, nlambda=4)
     assert (report.reference, report.verdict, report.default.verdict) == (
         "4.1-2",
         "different",

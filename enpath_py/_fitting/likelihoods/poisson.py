@@ -45,7 +45,10 @@ class Poisson(Likelihood):
             raise ValueError(f"y is constant (every count is {counts[0]:g}): nothing to explain")
         # Those solvers start from a wrong gradient, which is harmless if nothing moves at first.
         moves_at_first = options.lambda_ is not None or options.has_unpenalised or not options.alpha
-        if moves_at_first and (response.offset is not None or not options.intercept):
-            what = "this Poisson fit, which has an offset or no intercept,"
+        has_weightless = response.weights is not None and not response.weights.all()
+        if moves_at_first and (
+            response.offset is not None or has_weightless or not options.intercept
+        ):
+            what = "this Poisson fit, which has an offset, a weight of 0 or no intercept,"
             self.refuse_if_old_and_sparse(training, what)
         return super().core_problem(response, options, training)
