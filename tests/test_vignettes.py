@@ -8,7 +8,7 @@ RENDERER = runpy.run_path(str(Path(__file__).parents[1] / "vignettes" / "render.
 
 
 def needs_r(script):
-    return "ep.compare" in script.read_text(encoding="utf-8")
+    return bool(re.search(r"ep\.(compare|record)\(", script.read_text(encoding="utf-8")))
 
 
 def without_output(page):

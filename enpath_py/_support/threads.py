@@ -28,7 +28,8 @@ class _Budget:
 
 _budget = _Budget(forked=False)
 # The call or task that is running. Weakly, so that one which a Ctrl-C leaves behind is forgotten.
-_running: ContextVar["weakref.ref[Work] | None"] = ContextVar("running", default=None)
+# With its thread, since on free-threaded Python a new thread inherits its creator's context.
+_running: ContextVar["tuple[int, weakref.ref[Work]] | None"] = ContextVar("running", default=None)
 
 
 def _after_fork() -> None:
@@ -72,12 +73,12 @@ class Work:
 
     def __enter__(self) -> "Work":
         running = _running.get()
-        self._outer = None if running is None else running()
+        self._outer = running[1]() if running and running[0] == threading.get_ident() else None
         if self._outer is None:
             self._reserve()
         else:
             self.threads = self._wanted or (1 if _budget.forked else self._outer.threads)
-        self._token = _running.set(weakref.ref(self))
+        self._token = _running.set((threading.get_ident(), weakref.ref(self)))
         return self
 
     def _reserve(self) -> None:
@@ -100,7 +101,7 @@ class Work:
     def perform(self, task: Callable[[Item, "Work"], Result], item: Item) -> Result:
         """`task(item, self)`, with any call that it makes nested in this work."""
         context = copy_context()  # left in one step, which no Ctrl-C can come between
-        context.run(_running.set, weakref.ref(self))
+        context.run(_running.set, (threading.get_ident(), weakref.ref(self)))
         return context.run(task, item, self)
 
     def map(
