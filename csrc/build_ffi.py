@@ -24,6 +24,10 @@ builder.cdef("""
         bool on_poll(void *handle, int32_t points_done);
         bool on_reweight(void *handle, const double *eta, double *weight, double *score);
         bool on_deviance(void *handle, const double *eta, double *deviance, bool *valid);
+        bool on_terms(void *handle, const enp_position *at, enp_terms *out);
+        bool on_cross(void *handle, const int32_t *columns, int32_t count, int64_t stride,
+                      double *out, double *totals);
+        bool on_weigh(void *handle, const double *movement, double *out);
     }
 """)
 builder.set_source(

@@ -78,6 +78,8 @@ typedef enum {
     ENP_CENTRED_ONCE /* a subset keeps the centres of the whole */
 } enp_centring;
 
+typedef struct enp_summary enp_summary;
+
 typedef struct {
     enp_matrix x;
     const double *weights; /* rows, non-negative, borrowed; NULL for equal weights */
@@ -89,6 +91,8 @@ typedef struct {
      * can get their products with x without reading it again. */
     int32_t target_count;
     const double *targets;
+    /* If the rows lie elsewhere. Then x is one row, with their total weight. */
+    const enp_summary *summary;
 } enp_data;
 
 /* Any number of fits may share a design, from any threads. */
@@ -216,6 +220,67 @@ enp_status enp_fit(enp_design *design, const enp_problem *problem, const enp_set
                    const enp_runtime *runtime, enp_path *path);
 
 void enp_release(const enp_allocator *allocator, void *block);
+
+/* ---- Rows that lie elsewhere -------------------------------------------------------------- */
+
+/* A fit to such rows sees each vector over them as a short one. An eta is its intercept and its
+ * standardised coefficients. Weights and scores are their sum and their products with the
+ * standardised columns. The columns' entries start at ENP_FIRST_COLUMN, and are padded to a
+ * multiple of it. A custom family's arrays are such vectors too. */
+enum { ENP_FIRST_COLUMN = 8, ENP_NO_CHANNEL = -1 };
+
+/* Where terms are wanted. All but `eta` is for a multinomial. */
+typedef struct {
+    const double *eta; /* for each class, and then again as it was before that class last moved */
+    int32_t channel;   /* whose weights and score are wanted; with none, the rows' own weights */
+    int32_t last_moved;
+    bool all_classes; /* `scores`, `loss` and `largest_variance` are wanted too */
+} enp_position;
+
+typedef struct {
+    double *weight, *score; /* the weights have products with the listed columns only */
+    double *scores;         /* of every class */
+    double *cross;          /* of the listed columns, under the weights */
+    double loss, largest_variance;
+    bool invalid; /* for a custom family */
+} enp_terms;
+
+/* A design that has one serves a single fit. The callbacks return false to cancel. */
+struct enp_summary {
+    const double *mean, *variance;
+    const bool *varies;   /* over the rows of positive weight */
+    const bool *constant; /* over all the rows that are fitted */
+    const double *null_intercepts;
+    void *handle;
+    /* Sets all but `cross`. */
+    bool (*terms)(void *handle, const enp_position *at, enp_terms *out);
+    /* Under the latest working weights: the columns' cross products, and their weighted sums. */
+    bool (*cross)(void *handle, const int32_t *columns, int32_t count, int64_t stride, double *out,
+                  double *totals);
+    /* Those weights times a change in eta. Only a custom family needs it; NULL for the others. */
+    bool (*weigh)(void *handle, const double *movement, double *out);
+};
+
+/* One entry a column. A column that cannot be used has scale 0. */
+void enp_design_units(const enp_design *design, double *centre, double *scale);
+
+/* One fit's view of some of its rows. */
+typedef struct {
+    int32_t rows;
+    const double *weights; /* as shares of the weight of all its rows */
+    const double *centre, *scale;
+    const int32_t *columns; /* the listed ones, increasing */
+    int32_t count;
+} enp_share;
+
+/* From the weights of all the rows, without x. Not for a custom family. */
+enp_status enp_null_intercepts(const enp_problem *problem, const enp_settings *settings,
+                               const enp_share *share, const enp_runtime *runtime, double *intercepts);
+
+/* Adds the terms of a dense block of rows. Its design may have any weights and units. */
+enp_status enp_add_terms(enp_design *block, const enp_problem *problem, const enp_settings *settings,
+                         const enp_share *share, const enp_position *at, const enp_runtime *runtime,
+                         enp_terms *terms);
 
 /* ---- Prediction --------------------------------------------------------------------------- */
 

@@ -1,7 +1,7 @@
 """A fitted path."""
 
 import os
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
 import numpy as np
@@ -11,7 +11,7 @@ from ._core.path import Models, Path
 from ._fitting.arguments import DataKeywords
 from ._fitting.origin import Origin, Parts
 from ._fitting.relax import Refits, read_gamma
-from ._inputs.arrays import penalties
+from ._inputs.arrays import is_dask, penalties
 from ._inputs.matrix import default_names, read_new_matrix
 from ._inputs.rows import Rows, one_row
 from ._support import keywords, scalars, tables
@@ -86,6 +86,11 @@ class GlmnetFit:
     def nobs(self) -> int:
         """The number of rows of x."""
         return self._origin.shape[0]
+
+    @property
+    def rounds(self) -> int | None:
+        """The rounds over Dask data, for all the folds together. None if it made no rounds."""
+        return self._path.rounds
 
     @property
     def dim(self) -> tuple[int, int]:
@@ -220,7 +225,8 @@ class GlmnetFit:
         Parameters
         ----------
         newx : array_like, DataFrame or sparse matrix
-            Rows to predict for, or one flat row. DataFrame columns are matched by name.
+            Rows to predict for, or one flat row. DataFrame columns are matched by name. Dask data
+            gives a lazy result.
         s, exact, gamma
             As for `coef`.
         type : {"link", "response", "class", "coefficients", "nonzero"}
@@ -268,6 +274,18 @@ class GlmnetFit:
             return self._coefficient_tables(models, at, one)
         if kind == "nonzero":
             return self._nonzero(models, one)
+        if is_dask(newx):
+            from ._fitting.dask.predicting import predict_lazily
+
+            self._require_offset(newoffset)
+            of_block = partial(self._for_rows, models, kind, one, 1)
+            labels = self.classnames if one and kind != "class" else None
+            return predict_lazily(of_block, newx, newoffset, len(models.intercepts), labels)
+        return self._for_rows(models, kind, one, n_jobs, newx, newoffset)
+
+    def _for_rows(
+        self, models: Models, kind: str, one: bool, n_jobs: Any, newx: Any, newoffset: Any
+    ) -> Any:
         link = self._link(newx, models, newoffset, n_jobs)
         likelihood = self._origin.likelihood
         if kind == "class":
@@ -288,16 +306,19 @@ class GlmnetFit:
         warn_of(path)
         return Parts(self._origin, path)
 
-    def _link(self, newx: Any, models: Models, newoffset: Any, n_jobs: int | None) -> Floats:
-        origin = self._origin
-        if newx is None:
-            raise ValueError("newx is missing: pass the rows to predict for")
+    def _require_offset(self, newoffset: Any) -> None:
         if self.offset != (newoffset is not None):
             raise ValueError(
                 "the fit had an offset, so newoffset is required"
                 if self.offset
                 else "newoffset was given, but the fit had no offset"
             )
+
+    def _link(self, newx: Any, models: Models, newoffset: Any, n_jobs: int | None) -> Floats:
+        origin = self._origin
+        if newx is None:
+            raise ValueError("newx is missing: pass the rows to predict for")
+        self._require_offset(newoffset)
         x = read_new_matrix(newx, origin.names, origin.shape[1])
         if self.offset and x.shape[0] == 1 and np.ndim(newoffset) < 2:
             newoffset = one_row(newoffset)

@@ -62,12 +62,11 @@ static void begin_with(quadratic *self, sweeper *chosen) {
 }
 
 void quadratic_load(quadratic *self, int32_t stage, const double *gradient) {
-    const kernel_table *kernels = self->user->ctx->kernels;
     const int64_t stride = self->user->design->stride;
     const coordinates *coords = self->coords;
-    self->total_weight = kernels->sum(self->weight, stride);
+    self->total_weight = sum_over_rows(self->user, self->weight);
     for (int32_t k = 0; k < coords->channels; k++)
-        self->residual_sum[k] = kernels->sum(self->residual + k * stride, stride);
+        self->residual_sum[k] = sum_over_rows(self->user, self->residual + k * stride);
     coordinates_remember(coords, self->settled_beta);
     self->stage = MIN(stage, 2);
     self->expected_passes = self->passes_at_stage[self->stage];

@@ -101,7 +101,9 @@ void strong_observe(strong_set *self, const double *residual) {
         distance = join(self, distance, sqrt(fabs(squared) + rounding));
     }
     distance = finish(self, distance);
-    if (self->has_residual && isfinite(distance) && isfinite(multiple) && multiple != 0) {
+    /* Sums give no distance, but they hold every size already. */
+    if (self->has_residual && !design->data.summary && isfinite(distance) && isfinite(multiple) &&
+        multiple != 0) {
         widen_bounds(self, residual, multiple, distance);
     } else {
         for (int32_t j = 0; j < design->p; j++)

@@ -77,12 +77,12 @@ static void build(void *argument) {
     enp_design *self = open->design = NEW_IN(ctx, &memory, enp_design, 1);
     const enp_matrix *x = &open->data->x;
     *self = (enp_design){
-        .ops = ops_for(x),
+        .ops = open->data->summary ? &summed_ops : ops_for(x),
         .data = *open->data,
         .whole = open->whole ? open->whole : self,
         .n = x->rows,
         .p = x->columns,
-        .stride = round_up(x->rows, PADDING),
+        .stride = round_up(x->rows, PADDING) + (open->data->summary ? round_up(x->columns, PADDING) : 0),
         .padded_p = round_up(x->columns, PADDING),
         .memory = memory,
         .cache_memory = {.allocator = memory.allocator},

@@ -80,7 +80,7 @@ typedef struct {
     void (*predict)(context *ctx, const prediction *request);
 } design_ops;
 
-extern const design_ops dense_ops, sparse_ops;
+extern const design_ops dense_ops, sparse_ops, summed_ops;
 
 static inline const design_ops *ops_for(const enp_matrix *x) {
     return x->column_starts ? &sparse_ops : &dense_ops;
@@ -125,6 +125,11 @@ struct enp_design {
     double *rounding_step; /* of each rounded column of x; 0 if it lost nothing */
     arena memory, cache_memory;
 };
+
+/* The sum over the rows. A summed design's vectors hold more after them. */
+static inline double sum_over_rows(const design_user *user, const double *vector) {
+    return user->ctx->kernels->sum(vector, round_up(user->design->n, PADDING));
+}
 
 /* <z_a, weight * z_b> for all columns, padded_p by padded_p, formed once for all fits. */
 const double *design_gram(design_user *user);

@@ -10,12 +10,16 @@ typedef struct {
     context *ctx;
     const enp_problem *problem;
     const enp_settings *settings;
+    const enp_summary *summary; /* if the rows lie elsewhere */
     int32_t n;
     int64_t stride;
     const double *weight; /* sums to 1 */
     const bool *included;
     const double *response, *offset; /* channels by stride */
 } observations;
+
+/* A copy of `count` vectors of `length` entries, `stride` apart. NULL gives zeros. */
+double *padded_vectors(context *ctx, const double *vectors, int32_t count, int64_t length, int64_t stride);
 
 typedef struct family family;
 

@@ -16,7 +16,7 @@ typedef struct {
 static void observe_scores(fit *self) {
     const classwise *state = self->state;
     if (!self->strong.outside) return;
-    multinomial_scores(state->family, state->scores);
+    state->family->scores(state->family, state->scores);
     strong_observe(&self->strong, state->scores);
 }
 
@@ -33,7 +33,7 @@ static void start(fit *self) {
         .shift = NEW(ctx, double, design->stride),
     };
     fit_open_descent(self, 1, false);
-    fit_set_null_loss(self, multinomial_loss(state->family), 1);
+    fit_set_null_loss(self, state->family->loss(state->family), 1);
     observe_scores(self);
 }
 
@@ -80,9 +80,10 @@ static void recentre(fit *self) {
         state->unapplied[at] -= centre;
     }
     if (!state->family->near_limit) return;
+    memset(state->shift, 0, (size_t)self->design->stride * sizeof(double));
     for (int32_t i = 0; i < self->design->n; i++) state->shift[i] = state->unapplied_intercept;
     self->design->ops->add(&self->user, active_list(coords), state->unapplied, state->shift);
-    multinomial_shift(state->family, state->shift);
+    state->family->shift(state->family, state->shift);
     state->unapplied_intercept = 0;
     memset(state->unapplied, 0, (size_t)coords->active_count * sizeof(double));
 }
@@ -91,7 +92,7 @@ static void recentre(fit *self) {
 static bool step_class(fit *self, int32_t k, int32_t stage) {
     const classwise *state = self->state;
     quadratic *model = &self->model;
-    const double total_weight = multinomial_reweight(state->family, k, model->weight, model->residual);
+    const double total_weight = state->family->reweight(state->family, k, model->weight, model->residual);
     if (!isfinite(total_weight)) fail(&self->ctx, ENP_DIVERGED);
     if (total_weight <= collapsed_weight(self->settings->pmin)) return true;
     self->collapsed = false;
@@ -105,7 +106,7 @@ static bool step_class(fit *self, int32_t k, int32_t stage) {
     quadratic_load(model, stage, NULL);
     solve_from_full_pass(self);
     quadratic_settle(model);
-    multinomial_refresh(state->family, k);
+    state->family->refresh(state->family, k);
     const double moved = self->intercept[k] - old_intercept;
     const double change =
         MAX(total_weight * moved * moved, coordinates_moved_since(&self->coords, state->old_beta));
@@ -129,7 +130,8 @@ static void solve(fit *self, double lambda, double previous) {
 }
 
 static double deviance_ratio(fit *self) {
-    return 1 - multinomial_loss(((classwise *)self->state)->family) / self->null_loss;
+    multinomial *family = ((classwise *)self->state)->family;
+    return 1 - family->loss(family) / self->null_loss;
 }
 
 const schedule classwise_schedule = {start, solve, deviance_ratio, largest_stored_gradient};

@@ -1,8 +1,6 @@
 /* Penalty factors, limits and the state that the schedules share. See docs/algorithm.md, section 1.4. */
 #include "schedule/fit.h"
 
-#include <string.h>
-
 /* Factors are rescaled to sum to p. Excluded columns count in that sum, with factor 1. */
 static double *penalty_factors(fit *self) {
     const enp_design *design = self->design;
@@ -88,10 +86,7 @@ void fit_open_descent(fit *self, int32_t joint, bool fixed_weights) {
 
 static const double *padded(fit *self, const double *vectors) {
     const enp_design *design = self->design;
-    double *copy = NEW(&self->ctx, double, self->problem->channels * design->stride);
-    for (int64_t k = 0; vectors && k < self->problem->channels; k++)
-        memcpy(copy + k * design->stride, vectors + k * design->n, (size_t)design->n * sizeof *copy);
-    return copy;
+    return padded_vectors(&self->ctx, vectors, self->problem->channels, design->n, design->stride);
 }
 
 const observations *fit_observations(fit *self) {
@@ -100,6 +95,7 @@ const observations *fit_observations(fit *self) {
         .ctx = &self->ctx,
         .problem = self->problem,
         .settings = self->settings,
+        .summary = self->design->data.summary,
         .n = self->design->n,
         .stride = self->design->stride,
         .weight = self->design->weight,

@@ -29,10 +29,10 @@ static void start(fit *self) {
     state->old_beta = NEW(&self->ctx, double, classes * self->coords.stride);
     self->pass_weight = classes;
     fit_open_descent(self, classes, true);
-    fit_set_null_loss(self, multinomial_loss(state->family), 1);
+    fit_set_null_loss(self, state->family->loss(state->family), 1);
     if (self->design->n > 4 * self->design->p) fit_plan(self, NULL);
     self->model.eta = state->family->eta;
-    multinomial_scores(state->family, self->model.residual);
+    state->family->scores(state->family, self->model.residual);
     strong_observe(&self->strong, self->model.residual);
     if (self->settings->roots_null_gradients) root_null_gradients(self);
 }
@@ -44,7 +44,7 @@ static double step_intercepts(fit *self, double bound) {
     double largest = 0;
     for (int32_t k = 0; k < self->problem->channels; k++) {
         double *residual = self->model.residual + k * design->stride;
-        double step = self->problem->intercept ? kernels->sum(residual, design->stride) / bound : 0;
+        double step = self->problem->intercept ? sum_over_rows(&self->user, residual) / bound : 0;
         kernels->combine(1 / bound, residual, -step, design->weight, design->stride, residual);
         for (int32_t i = 0; i < design->n; i++) self->model.eta[k * design->stride + i] += step;
         self->intercept[k] += step;
@@ -59,7 +59,7 @@ static void solve(fit *self, double lambda, double previous) {
     screen(self, lambda, previous);
     for (int32_t stage = 0;; stage += stage < 2) {
         check_maxit(self);
-        const double bound = 2 * multinomial_largest_variance(state->family);
+        const double bound = 2 * state->family->largest_variance(state->family);
         if (bound / 2 < self->settings->eps) fail(&self->ctx, ENP_SATURATED);
         coordinates_remember(&self->coords, state->old_beta);
         const double intercept_change = step_intercepts(self, bound);
@@ -67,8 +67,8 @@ static void solve(fit *self, double lambda, double previous) {
         quadratic_load(model, stage, NULL);
         solve_from_full_pass(self);
         quadratic_settle(model);
-        for (int32_t k = 0; k < self->problem->channels; k++) multinomial_refresh(state->family, k);
-        multinomial_scores(state->family, model->residual);
+        for (int32_t k = 0; k < self->problem->channels; k++) state->family->refresh(state->family, k);
+        state->family->scores(state->family, model->residual);
         if (MAX(intercept_change, coordinates_moved_since(&self->coords, state->old_beta)) >
             self->tolerance)
             continue;
@@ -78,7 +78,8 @@ static void solve(fit *self, double lambda, double previous) {
 }
 
 static double deviance_ratio(fit *self) {
-    return 1 - multinomial_loss(((majorised *)self->state)->family) / self->null_loss;
+    multinomial *family = ((majorised *)self->state)->family;
+    return 1 - family->loss(family) / self->null_loss;
 }
 
 const schedule majorised_schedule = {start, solve, deviance_ratio, largest_stored_gradient};

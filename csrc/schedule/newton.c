@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "schedule/fit.h"
+#include "summed/summed.h"
 
 typedef struct {
     family *family;
@@ -50,6 +51,7 @@ static void start(fit *self) {
     context *ctx = &self->ctx;
     const observations *data = fit_observations(self);
     family *family = method_for(self->problem, self->settings).family(data);
+    if (data->summary) family = summed_family(data, family);
     newton *state = self->state = NEW(ctx, newton, 1);
     state->family = family;
     state->offset = data->offset;

@@ -193,7 +193,8 @@ static double deviance_ratio(fit *self) {
 static double largest_gradient(fit *self) {
     const enp_design *design = self->design;
     double *score = NEW(&self->ctx, double, design->stride), *gradient = self->model.amounts;
-    memcpy(score, self->problem->custom->start_score, (size_t)design->n * sizeof *score);
+    const int64_t given = design->data.summary ? design->stride : design->n;
+    memcpy(score, self->problem->custom->start_score, (size_t)given * sizeof *score);
     design->ops->products(&self->user, self->eligible, score, gradient);
     double largest = 0;
     for (int32_t at = 0; at < self->eligible.count; at++) {

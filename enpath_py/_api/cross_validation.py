@@ -68,13 +68,21 @@ def cross_validate_alphas(
     problem: Problem, alphas: Sequence[float], folds: Folds, plan: Plan, executor: Any
 ) -> list[CvFit]:
     with Work(problem.given["n_jobs"], wants_progress(problem.given)) as work:
-        work.progress.expect(len(folds.rows), "fold")
-        shared = problem, problem.open_design(work)
-        fits = fit_whole(shared, alphas, work)
-        settings = [
-            Setting.of(alpha, parts_of(fit).path) for alpha, fit in zip(alphas, fits, strict=True)
-        ]
-        results = run_folds(shared, settings, folds, plan, work, executor)
+        if problem.is_spread:
+            from .._fitting.dask.running import fit_together
+
+            paths, results = fit_together(problem, alphas, work, folds, plan)
+            pairs = zip(alphas, paths, strict=True)
+            fits = [finish_fit(with_alpha(problem, alpha), *fitted) for alpha, fitted in pairs]
+        else:
+            work.progress.expect(len(folds.rows), "fold")
+            shared = problem, problem.open_design(work)
+            fits = fit_whole(shared, alphas, work)
+            settings = [
+                Setting.of(alpha, parts_of(fit).path)
+                for alpha, fit in zip(alphas, fits, strict=True)
+            ]
+            results = run_folds(shared, settings, folds, plan, work, executor)
     return [gather(fit, folds, plan, each) for fit, each in zip(fits, results, strict=True)]
 
 

@@ -62,8 +62,8 @@ def glmnet(
     Parameters
     ----------
     x : array_like, DataFrame or sparse matrix
-        Rows by columns. It is never changed, and a sparse one is never made dense. For the
-        gaussian family it can be a Dask array or DataFrame too large for memory.
+        Rows by columns. It is never changed, and a sparse one is never made dense. But for
+        Cox and mgaussian, it can be a Dask array or DataFrame too large for memory.
     y : array_like
         Numbers; for "binomial" and "multinomial", labels or a column of counts for each class
         (the binomial model is for the second class); for "mgaussian", a column for each response;

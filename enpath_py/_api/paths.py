@@ -29,7 +29,12 @@ def fit_glmnet(x: Any, y: Any, given: Arguments) -> GlmnetFit:
     with Work(given["n_jobs"], wants_progress(given)) as work:
         work.progress.expect(problem.options.nlambda, "lambda")
         problem = problem.with_exclusions(None)
-        fitted = fit_and_relax(problem, problem.open_design(work), work)
+        if problem.is_spread:
+            from .._fitting.dask.running import fit_together
+
+            (fitted,), _ = fit_together(problem, [problem.options.alpha], work)
+        else:
+            fitted = fit_and_relax(problem, problem.open_design(work), work)
     fit = finish_fit(problem, *fitted)
     if given["relax"]:
         skip_relaxation_draws(fit, shared_stream(), 1)

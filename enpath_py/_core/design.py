@@ -81,6 +81,7 @@ class Design:
         targets: Floats | None = None,
         drop_weightless: bool = False,
         keep_constant: bool = False,
+        summary: Any = ffi.NULL,
     ) -> "Design":
         """`centring` is "no", "yes" or "once". Least-squares `targets` are channels by rows."""
         with Call(work) as call:
@@ -93,6 +94,7 @@ class Design:
                 keep_constant,
                 0 if targets is None else len(targets),
                 call.pointer(targets),
+                summary,
             )
             return cls(x, None, call, lib.enp_design_open, ffi.new(_DATA, data))
 

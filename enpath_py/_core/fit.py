@@ -103,7 +103,7 @@ def fit_path(design: Design, problem: CoreProblem, settings: Mapping[str, Any], 
             "gain_rule": _constant("gain_" + settings.get("gain_rule", "absolute")),
         }
         result = ffi.new(_PATH)
-        arguments = (design.handle, _describe(problem, call), ffi.new(_SETTINGS, fields))
+        arguments = (design.handle, describe_problem(problem, call), ffi.new(_SETTINGS, fields))
         release = partial(lib.enp_release, runtime.allocator)
         try:
             if _wants_blas(design):
@@ -115,8 +115,7 @@ def fit_path(design: Design, problem: CoreProblem, settings: Mapping[str, Any], 
         finally:  # a Ctrl-C that the core did not see is raised just as it returns
             block = ffi.gc(getattr(result, "lambda"), release)
         call.check(status)
-    if status in _FAILURES:
-        raise ValueError(_FAILURES[status])
+    raise_failure(status)
     jerr, notes = 0, []
     if status != lib.ENP_OK:
         origin, cause = _CUT_SHORT[status]
@@ -142,13 +141,18 @@ def fit_path(design: Design, problem: CoreProblem, settings: Mapping[str, Any], 
     return _read_path(result, block, problem.channels, jerr, tuple(notes), departs)
 
 
+def raise_failure(status: int) -> None:
+    if status in _FAILURES:
+        raise ValueError(_FAILURES[status])
+
+
 def _wants_blas(design: Design) -> bool:
     rows, columns = design.x.shape
     large = rows * columns >= _BLAS_FROM_ENTRIES and not design.x.is_sparse
     return large and runtime.kernels != "avx512"
 
 
-def _describe(problem: CoreProblem, call: Call) -> Any:
+def describe_problem(problem: CoreProblem, call: Call) -> Any:
     described = ffi.new(_PROBLEM)
     described.family = _constant(problem.family)
     described.channels = problem.channels

@@ -42,6 +42,7 @@ class Path:
     departs: bool = False  # from R's Cox steps, for safe ones on the true likelihood
     # "float64"; "rounded" columns; or "refitted" in float64, since rounded ones would not do.
     precision: str = "float64"
+    rounds: int | None = None  # over Dask data, by the whole call that fitted it
 
     @property
     def lambda_in_r(self) -> Floats:

@@ -1,12 +1,12 @@
 """Checked data and options, from which any number of paths are fitted."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from .._core.design import Design
-from .._core.fit import fit_path
+from .._core.fit import CoreProblem, fit_path
 from .._core.path import Path
 from .._inputs.arrays import as_pandas
 from .._inputs.matrix import Matrix, read_training_matrix
@@ -21,6 +21,7 @@ from .options import Options, call_exclude, read_options, with_excluded
 
 @dataclass(slots=True)
 class Problem:
+    is_spread: ClassVar[bool] = False  # over Dask's workers
     x: Matrix
     likelihood: Likelihood
     response: Response
@@ -78,10 +79,15 @@ class Problem:
         settings = self._settings(design.row_count)
         if problem.custom is not None:
             settings["tests_maxit_late"] = likelihood.version.reweighting_tests_maxit_late
-        path = fit_path(design, problem, settings | overrides, work)
+        path = self.solve(design, problem, settings | overrides, work)
         if path.unsolved_first is not None and likelihood.version.keeps_faults:
             path = replace(path, lambda_=path.lambda_in_r, unsolved_first=None)
         return likelihood.finish(path, self.response, options, training)
+
+    def solve(
+        self, design: Design, problem: CoreProblem, settings: dict[str, Any], work: Work
+    ) -> Path:
+        return fit_path(design, problem, settings, work)
 
     def _settings(self, row_count: int) -> dict[str, Any]:
         options, likelihood = self.options, self.likelihood

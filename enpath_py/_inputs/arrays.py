@@ -35,8 +35,8 @@ def refuse_dask(value: Any, name: str) -> None:
     """NumPy would quietly compute it whole, and it may be far larger than memory."""
     if is_dask(value):
         raise TypeError(
-            f"{name} is Dask data, which only glmnet, cv_glmnet and cv_alpha take; this needs the "
-            f"data in memory: pass {name}.compute() if it fits, or work a block at a time"
+            f"{name} is Dask data, which only glmnet, cv_glmnet, cv_alpha and predict take; this "
+            f"needs the data in memory: pass {name}.compute() if it fits, or work a block at a time"
         )
 
 

@@ -34,7 +34,7 @@ def fit_splits(problem: Problem, splits: Splits, plan: Plan) -> CvFit:
     if not splits.training:
         return cross_validate(problem, folds, plan)
     # Some rows are on neither side, as in a time series, so each split is a problem of its own.
-    fit, measure = fit_whole(problem), problem.likelihood.measures()[plan.measure]
+    fit = fit_whole(problem)
     setting = Setting.of(problem.options.alpha, parts_of(fit).path)
 
     def run(fold: tuple[Any, Ints], share: Work) -> FoldResult:
@@ -44,7 +44,7 @@ def fit_splits(problem: Problem, splits: Splits, plan: Plan) -> CvFit:
             part = _on_rows(problem, np.concatenate([train, test]))
             held_out = np.arange(len(train), len(train) + len(test), dtype=np.int32)
             design = part.open_design(share).without(held_out, share)
-            return run_fold(part, design, setting, plan, measure, share)
+            return run_fold(part, design, setting, plan, share)
         except ValueError as error:
             raise ValueError(f"in split {label}, {error}") from error
 

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 import scipy.sparse as sp
 import workers
+from dask_cases import FOLDID, ROWS, assert_close, assert_same_cv, assert_same_fit, data, lazy
 
 import enpath_py as ep
 from enpath_py._exchange.bridge.values import call, from_r_value
@@ -11,46 +12,6 @@ from enpath_py._fitting.dask import tasks
 dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
 dd = pytest.importorskip("dask.dataframe")
-
-ROWS = 900
-FOLDID = np.arange(ROWS) % 5 + 1
-
-
-def data(rows=ROWS, columns=7):
-    rng = np.random.default_rng(rows)
-    x = rng.normal(size=(rows, columns)) + rng.normal(size=(rows, 1))
-    return x, 3 + x[:, 0] - 0.5 * x[:, 1] + 0.1 * x[:, 2] + rng.normal(size=rows)
-
-
-def lazy(array, rows=170):
-    return da.from_array(array, (rows, *array.shape[1:]))
-
-
-def assert_close(found, expected):
-    assert np.shape(found) == np.shape(expected)
-    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-9 * np.abs(expected).max())
-
-
-def assert_same_fit(fit, expected):
-    for name in ("npasses", "nobs", "offset", "feature_names"):
-        assert getattr(fit, name) == getattr(expected, name)
-    np.testing.assert_array_equal(fit.df, expected.df)
-    for name in ("lambda_", "a0", "dev_ratio", "nulldev"):
-        assert_close(getattr(fit, name), getattr(expected, name))
-    for row, expected_row in zip(fit.beta.toarray(), expected.beta.toarray(), strict=True):
-        assert_close(row, expected_row)
-    if expected.relaxed is not None:
-        assert_same_fit(fit.relaxed, expected.relaxed)
-
-
-def assert_same_cv(cv, expected):
-    assert_same_fit(cv.glmnet_fit, expected.glmnet_fit)
-    assert_close(cv.cvm, expected.cvm)
-    assert_close(cv.cvsd, expected.cvsd)
-    np.testing.assert_array_equal(cv.foldid, expected.foldid)
-    assert (cv.index_min, cv.index_1se) == (expected.index_min, expected.index_1se)
-    assert_close(cv.coef("lambda.min"), expected.coef("lambda.min"))
-    assert cv.name == expected.name
 
 
 def assert_as_in_memory(x, y, **options):
@@ -212,13 +173,9 @@ def never_computed(shape=(ROWS, 7)):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"family": "binomial"}, "family='binomial' needs the data in memory"),
+        ({"family": "cox"}, "family='cox' needs the data in memory"),
         ({"family": "mgaussian"}, "needs the data in memory"),
-        ({"type_measure": "mae"}, "type_measure='mae' looks at each row"),
-        ({"keep": True}, "keep=True looks at each row"),
-        ({"grouped": False}, "grouped=False looks at each row"),
         ({"exclude": lambda x: []}, "exclude as a function"),
-        ({"nfolds": 400}, "fewer than 3 rows a fold"),
         ({"alpha": 2}, "alpha must be"),
         ({"strata": FOLDID}, "strata is only for"),
         ({"weights": np.ones(5)}, "weights has length 5, but x has 900 rows"),
@@ -239,7 +196,7 @@ def test_nothing_else_computes_dask_data():
     x, y = data()
     for use in (
         lambda: ep.repeat_cv(never_computed(), y),
-        lambda: ep.glmnet(x, y).predict(never_computed()),
+        lambda: ep.glmnet(x, y).coef(0.0123, exact=True, x=never_computed(), y=y),
         lambda: ep.enpath(never_computed(), y),
     ):
         with pytest.raises(TypeError, match=r"x is Dask data.*in memory"):

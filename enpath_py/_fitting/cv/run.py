@@ -1,6 +1,6 @@
 """Fitting and scoring the folds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,17 +11,17 @@ import numpy as np
 from ..._core.design import Design, linear_predictors
 from ..._core.fit import EmptyModelError
 from ..._core.interpolation import interpolate
-from ..._core.path import Path
+from ..._core.path import Models, Path
 from ..._support.threads import Result, Work
 from ..._support.types import Floats, Ints
 from ..._support.warnings import warn
 from ..arguments import FoldArguments
-from ..likelihoods.base import DrawnScore, Measure, Scored
+from ..likelihoods.base import DrawnScore
 from ..problem import Problem
-from ..relax import blend, fit_and_relax, read_gamma
+from ..relax import Refits, blend, fit_and_relax, read_gamma
 from ..versions import CONCORDANCE, FRACTION_ALIGNMENT, LATEST
 from .folds import Folds
-from .scoring import Score, score, score_later, scored_rows
+from .scoring import Score, score_later, scored_rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,50 +88,70 @@ class FoldResult(NamedTuple):
     notes: tuple[str, ...]
 
 
-def run_fold(
-    problem: Problem, design: Design, setting: Setting, plan: Plan, measure: Measure, work: Work
-) -> FoldResult:
-    """Fits a design that leaves some rows out, and scores it on them along the setting's grid."""
+class Assessment(NamedTuple):
+    """Of some models, on the rows that a design leaves out."""
+
+    score: Score | DrawnScore
+    overflows_in_r: bool
+    notes: tuple[str, ...]
+    kept: Floats | None
+
+
+def assess(problem: Problem, design: Design, models: Models, plan: Plan, work: Work) -> Assessment:
     rows, likelihood = design.left_out, problem.likelihood
     assert rows is not None
-    problem = problem.with_exclusions(rows)
-    path, refits = fit_and_relax(problem, design, work)
+    link_of = partial(linear_predictors, problem.x, models, work)
+    scored = scored_rows(problem.response, rows, link_of, plan.ungrouped)
+    return Assessment(
+        score_later(likelihood.measures()[plan.measure], scored),
+        likelihood.overflows_in_r(scored),
+        likelihood.scoring_notes(scored),
+        likelihood.kept(scored.link, partial(link_of, rows), plan.measure) if plan.keep else None,
+    )
 
-    def held_out(lambda_: Floats, grid: Floats, gamma: float) -> Scored:
-        models = blend(path, refits, gamma)
-        if plan.by_fraction:
-            models = models.take(np.minimum(np.arange(len(grid)), len(lambda_) - 1))
-        else:
-            models = interpolate(lambda_, models, grid)
-        link_of = partial(linear_predictors, problem.x, models, work)
-        return scored_rows(problem.response, rows, link_of, plan.ungrouped)
 
-    notes = path.notes + (refits.path.notes if refits else ())
-    result = FoldResult([], [], [], path.lambda_[-1], notes)
+def run_fold(
+    problem: Problem, design: Design, setting: Setting, plan: Plan, work: Work
+) -> FoldResult:
+    """Fits a design that leaves some rows out, and scores it on them along the setting's grid."""
+    problem = problem.with_exclusions(design.left_out)
+    return score_fold(problem, design, fit_and_relax(problem, design, work), setting, plan, work)
+
+
+def score_fold(
+    problem: Problem,
+    design: Design,
+    fitted: tuple[Path, Refits | None],
+    setting: Setting,
+    plan: Plan,
+    work: Work,
+    assess: Callable[..., Assessment] = assess,
+) -> FoldResult:
+    path, refits = fitted
+
+    def held_out(lambda_: Floats, grid: Floats) -> Iterator[Assessment]:
+        for gamma in plan.gammas:
+            models = blend(path, refits, gamma)
+            if plan.by_fraction:
+                models = models.take(np.minimum(np.arange(len(grid)), len(lambda_) - 1))
+            else:
+                models = interpolate(lambda_, models, grid)
+            yield assess(problem, design, models, plan, work)
+
+    scores, overflows, notes, kept = zip(*held_out(path.lambda_, setting.grid), strict=True)
+    every_note = sum(notes, path.notes + (refits.path.notes if refits else ()))
+    result = FoldResult([*scores], [], [*kept] if plan.keep else [], path.lambda_[-1], every_note)
     departs = path.departs or (refits is not None and refits.path.departs)
-    r_differs = departs or path.unsolved_first is not None or setting.grid_in_r is not None
-    for gamma in plan.gammas:
-        scored = held_out(path.lambda_, setting.grid, gamma)
-        result.scores.append(score_later(measure, scored))
-        r_differs |= likelihood.overflows_in_r(scored)
-        notes += likelihood.scoring_notes(scored)
-        if plan.keep:
-            result.links.append(
-                likelihood.kept(
-                    scored.link, partial(scored.link_without_offset, rows), plan.measure
-                )
-            )
-    if r_differs:
-        as_in_r = replace(likelihood, version=LATEST)
+    is_short = path.unsolved_first is not None or setting.grid_in_r is not None
+    if departs or is_short or any(overflows):
+        problem = replace(problem, likelihood=replace(problem.likelihood, version=LATEST))
+        plan = replace(plan, keep=False)
         if departs:
             with suppress(EmptyModelError):  # R has no answer to differ with
-                path, refits = fit_and_relax(replace(problem, likelihood=as_in_r), design, work)
-        faulty = as_in_r.measures()[plan.measure]
+                path, refits = fit_and_relax(problem, design, work)
         grid = setting.grid if setting.grid_in_r is None else setting.grid_in_r
-        result.in_r.extend(
-            score(faulty, held_out(path.lambda_in_r, grid, at)) for at in plan.gammas
-        )
-    return result._replace(notes=notes)
+        result.in_r.extend(each.score for each in held_out(path.lambda_in_r, grid))
+    return result
 
 
 Shared = tuple[Problem, Design]
@@ -162,11 +182,10 @@ def _run_settings(
     settings: Sequence[Setting], plan: Plan, shared: Shared, fold: tuple[Any, Ints], work: Work
 ) -> list[FoldResult]:
     (problem, whole), (label, rows) = shared, fold
-    measure = problem.likelihood.measures()[plan.measure]
     try:
         design, problem = whole.without(rows, work), problem.with_exclusions(rows)  # once for all
         return [
-            run_fold(with_alpha(problem, setting.alpha), design, setting, plan, measure, work)
+            run_fold(with_alpha(problem, setting.alpha), design, setting, plan, work)
             for setting in settings
         ]
     except ValueError as error:

@@ -1,6 +1,7 @@
 """A measure on one set of rows, and its mean and standard error over the folds."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,23 +48,51 @@ def settled(pending: Score | DrawnScore, stream: Stream | None, wanted: Bools) -
 def score(measure: Measure, scored: Scored) -> Score:
     if measure.score is not None:
         return Score(*measure.score(scored))
+    return sum_losses(measure, scored).score(scored.weights.sum(), scored.ungrouped)
+
+
+class Losses(NamedTuple):
+    """Weighted sums over the rows whose loss is finite, with an entry for each model."""
+
+    total: Floats
+    weight: Any
+    count: Any = 1  # these two as for a Score, and only if it is ungrouped
+    spread: Any = 0.0
+
+    @classmethod
+    def pooled(cls, parts: Sequence["Losses"]) -> "Losses":
+        total, weight, count = (reduce(np.add, (each[at] for each in parts)) for at in range(3))
+        with np.errstate(all="ignore"):
+            gaps = [np.sqrt(w) * (part / w - total / weight) for part, w, _, _ in parts]
+        gaps = [np.where(each.weight > 0, gap, 0) for each, gap in zip(parts, gaps, strict=True)]
+        return cls(total, weight, count, reduce(np.hypot, gaps + [each.spread for each in parts]))
+
+    def score(self, weight: float, ungrouped: bool) -> Score:
+        """`weight` is that of all the rows."""
+        with np.errstate(all="ignore"):
+            mean = self.total / self.weight
+        return Score(mean, *self[1:]) if ungrouped else Score(mean, weight)
+
+
+def sum_losses(measure: Measure, scored: Scored) -> Losses:
     assert measure.loss is not None
     with np.errstate(all="ignore"):
-        y, weight = scored.response.y.T[scored.rows, :, None], scored.weights.sum()
+        y = scored.response.y.T[scored.rows, :, None]
         if not scored.ungrouped:
-            mean = _total(measure.loss, y, scored.link, scored.weights) / weight
-            if np.isfinite(mean).all():
-                return Score(mean, weight)
+            total = _total(measure.loss, y, scored.link, scored.weights)
+            if np.isfinite(total).all():
+                return Losses(total, scored.weights.sum())
         losses = measure.loss(y, scored.link)
         counted = np.isfinite(losses)  # R leaves the others out, but a NaN still counts as a row
         count = (~np.isinf(losses)).sum(axis=0)
         weights, losses = scored.weights[:, None] * counted, np.where(counted, losses, 0)
-        mean = (weights * losses).sum(axis=0) / weights.sum(axis=0)
+        total, weight = (weights * losses).sum(axis=0), weights.sum(axis=0)
         if not scored.ungrouped:
-            return Score(mean, weight)
+            return Losses(total, weight)
+        mean = total / weight
         unit = _unit(mean)
         spread = unit * np.sqrt(np.nansum(weights * ((losses - mean) / unit) ** 2, axis=0))
-        return Score(mean, weights.sum(axis=0), count, spread)
+        return Losses(total, weight, count, spread)
 
 
 def _total(

@@ -1,1 +1,1 @@
-"""Gaussian fits to Dask data that need not fit in memory."""
+"""Fits to Dask data that need not fit in memory: gaussian by sketches, and others by rounds."""

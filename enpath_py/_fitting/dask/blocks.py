@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import dask
 import numpy as np
 
-from ..._inputs.arrays import is_pandas
+from ..._inputs.arrays import is_pandas, is_sparse
+
+_MERGED_AT_ONCE = 4
 
 
 class Blocks(NamedTuple):
@@ -35,12 +37,13 @@ def read_blocks(collections: dict[str, Any], scheduler: Any) -> dict[str, Blocks
     """Rows that Dask has not counted are counted, all in one pass."""
     parts, lengths = {}, {}
     for name, value in collections.items():
-        parts[name], lengths[name] = _split(value, name)
+        parts[name], lengths[name] = split_rows(value, name)
     (lengths,) = dask.compute(lengths, scheduler=scheduler)
     return {name: Blocks(parts[name], np.cumsum(lengths[name]).tolist()) for name in parts}
 
 
-def _split(value: Any, name: str) -> tuple[list[Any], list[Any]]:
+def split_rows(value: Any, name: str) -> tuple[list[Any], list[Any]]:
+    """The blocks, and their lengths, which are delayed if Dask does not know them."""
     # Unoptimised, so that x and y share the tasks that they come from. Apart, each might run its
     # own shuffle and get its rows in another order.
     if is_array(value):
@@ -88,10 +91,23 @@ def _joined(edges: list[int], start: int, stop: int, *parts: Any) -> Any:
     )
 
 
+def reduce_tree(merge: Any, tasks: list[Any]) -> list[Any]:
+    """To a few, for the caller to merge. The tree is fixed, so the workers do not affect it."""
+    merged = dask.delayed(merge)
+    while len(tasks) > _MERGED_AT_ONCE:
+        groups = range(0, len(tasks), _MERGED_AT_ONCE)
+        tasks = [merged(*tasks[at : at + _MERGED_AT_ONCE]) for at in groups]
+    return tasks
+
+
 def concatenate(parts: list[Any]) -> Any:
     if is_pandas(parts[0], "Series") or is_pandas(parts[0], "DataFrame"):
         import pandas as pd
 
         return pd.concat(parts)
+    if any(map(is_sparse, parts)):
+        import scipy.sparse as sp
+
+        return sp.vstack(parts, "csr")
     masked = any(isinstance(part, np.ma.MaskedArray) for part in parts)
     return np.ma.concatenate(parts) if masked else np.concatenate(parts)

@@ -1,6 +1,6 @@
-"""From Dask data to a problem on sketches, which the usual core solves."""
+"""From Dask data to a problem: one on sketches if that will do, and otherwise one for rounds."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import dask
@@ -11,79 +11,84 @@ from ..._inputs.matrix import Matrix
 from ..._inputs.row_order import require_one_order
 from ..._inputs.rows import Rows
 from ..._support.executors import is_dask_client, large_graphs_allowed
+from ..._support.types import Ints
 from ...r.stream import Stream
 from ..arguments import Arguments, FoldArguments, in_scope, read_arguments
 from ..cv.folds import Folds, given_folds, random_folds
 from ..cv.run import Plan
 from ..likelihoods import read_family
 from ..problem import Problem
-from .blocks import Blocks, concatenate, is_array, read_blocks, rows_between
+from .blocks import Blocks, concatenate, is_array, read_blocks, reduce_tree, rows_between
+from .holding import HeldData
 from .problem import SketchedProblem
+from .questions import Labelled
 from .sketch import Sketch
+from .spread import AbsentMatrix, SpreadProblem
 from .tasks import Sketches, merge_blocks, require_room, sketch_block
 
-_MERGED_AT_ONCE = 4
 _IN_MEMORY = "needs the data in memory: pass x.compute() if it fits"
 
 
 def read_problem(x: Any, y: Any, given: Arguments) -> Problem:
     """For `glmnet`."""
-    source = _Source(x, y, _stand_in(x, given))
-    require_room(source.row_count, source.width, 1)
-    sketches, _ = source.reduce(None)
-    return source.problem(list(sketches.values()))
+    source = _Source(x, y, given)
+    source.require_room(1)
+    if not source.suits_sketches:
+        return source.spread(None)[0]
+    return source.sketched(list(source.reduce(None)[0].values()))
 
 
 def read_folds(
     x: Any, y: Any, given: Arguments, own: FoldArguments, stream: Stream
 ) -> tuple[Problem, Folds, Plan]:
     """For `cv_glmnet`. The folds' `rows` are those of the problem, and `foldid` is the data's."""
-    stand_in = _stand_in(x, given)
-    plan = Plan.read(stand_in, given_folds([1, 1, 1], Rows(3), least=1), own)
-    for wanted, option in [
-        (plan.measure == "mae", "type_measure='mae'"),
-        (plan.ungrouped, "grouped=False"),
-        (plan.keep, "keep=True"),
-    ]:
-        if wanted:
-            raise ValueError(f"{option} looks at each row, so it {_IN_MEMORY}")
-
     foldid, executor = own["foldid"], own["executor"]
-    source = _Source(x, y, stand_in, foldid, executor if is_dask_client(executor) else None)
-    if is_dask(foldid):
-        sketches, labels = source.reduce(source.arguments["foldid"])
-        folds = given_folds(labels, Rows(source.row_count))
-        _check_folds(source, folds)
-    else:
-        if foldid is None:
-            folds = random_folds(own["nfolds"], source.row_count, stream)
-        else:
-            folds = given_folds(foldid, Rows(source.row_count))
-        _check_folds(source, folds)
-        codes = np.empty(source.row_count, np.min_scalar_type(len(folds.rows)))
-        for code, rows in enumerate(folds.rows):
-            codes[rows] = code
-        by_code, _ = source.reduce(_indexed_like(foldid, codes))
-        sketches = {folds.labels[code]: part for code, part in by_code.items()}
-    parts = [sketches[label] for label in folds.labels]
+    source = _Source(x, y, given, foldid, executor if is_dask_client(executor) else None)
+    rows, folds, sketches = Rows(source.row_count), None, None
+    if foldid is None:
+        folds = random_folds(own["nfolds"], source.row_count, stream)
+    elif not is_dask(foldid):
+        folds = given_folds(foldid, rows)
+    source.require_room(1 if folds is None else len(folds.rows))
+
+    if (
+        source.suits_sketches
+        and own["grouped"]
+        and not own["keep"]
+        and own["type_measure"] != "mae"
+    ):
+        if folds is None:
+            sketches, labels = source.reduce(source.arguments["foldid"])
+            folds = given_folds(labels, rows)
+        if source.row_count >= 3 * (len(folds.rows) + folds.empty):
+            if sketches is None:
+                parts = source.by_fold(_indexed_like(foldid, _codes(folds, rows.count)))
+            else:
+                parts = [sketches[label] for label in folds.labels]
+            problem = source.sketched(parts)
+            return problem, folds._replace(rows=_places(parts)), Plan.read(problem, folds, own)
+    spread, folds = source.spread(folds)
+    assert folds is not None
+    return spread, folds, Plan.read(spread, folds, own)
+
+
+def _codes(folds: Folds | None, row_count: int) -> Ints:
+    """Each row's fold, from 0."""
+    members = [] if folds is None else folds.rows
+    codes = np.zeros(row_count, np.min_scalar_type(-len(members) - 1))
+    for code, rows in enumerate(members):
+        codes[rows] = code
+    return codes
+
+
+def _places(parts: list[Sketch]) -> list[Ints]:
+    """Where each lies, once they are stacked."""
     ends = np.cumsum([len(part.rows) for part in parts])
-    places = np.split(np.arange(ends[-1], dtype=np.int32), ends[:-1])
-    return source.problem(parts), folds._replace(rows=list(places)), plan
-
-
-def _check_folds(source: "_Source", folds: Folds) -> None:
-    if source.row_count < 3 * len(folds.rows):
-        raise ValueError(f"cross-validation with fewer than 3 rows a fold {_IN_MEMORY}")
-    require_room(source.row_count, source.width, len(folds.rows))
+    return list(np.split(np.arange(ends[-1], dtype=np.int32), ends[:-1]))
 
 
 def _stand_in(x: Any, given: Arguments) -> Problem:
-    """The problem on three empty rows, which checks the options before any data is read."""
-    if read_family(given).name != "gaussian":
-        raise ValueError(
-            f"x is Dask data, which only family='gaussian' can fit from its moments; "
-            f"family={given['family']!r:.60} {_IN_MEMORY}"
-        )
+    """A gaussian problem on three empty rows, which checks the options before any data is read."""
     if callable(given["exclude"]):
         raise ValueError(f"exclude as a function looks at the rows, so it {_IN_MEMORY}")
     if x.ndim != 2:
@@ -96,9 +101,10 @@ def _stand_in(x: Any, given: Arguments) -> Problem:
         raise ValueError("the number of columns of x is unknown; call x.compute_chunk_sizes()")
     if width == 0:
         raise ValueError("x needs at least 1 column, but has none")
-    matrix = Matrix(np.zeros((3, width)), names)
-    problem = Problem.read(matrix, np.zeros(3), given | {"weights": None, "offset": None})
-    return replace(problem, given=given)
+    plain = given | {"family": "gaussian", "weights": None, "offset": None}
+    return replace(
+        Problem.read(Matrix(np.zeros((3, width)), names), np.zeros(3), plain), given=given
+    )
 
 
 def _indexed_like(value: Any, numbers: Any) -> Any:
@@ -114,28 +120,43 @@ class _Source:
     """x in blocks, with the arguments over its rows."""
 
     def __init__(
-        self, x: Any, y: Any, stand_in: Problem, foldid: Any = None, client: Any = None
+        self, x: Any, y: Any, given: Arguments, foldid: Any = None, client: Any = None
     ) -> None:
-        given = {"y": y, "weights": stand_in.given["weights"], "offset": stand_in.given["offset"]}
-        require_one_order({"x": x, **given, "foldid": foldid})
-        lazy = {name: each for name, each in {**given, "foldid": foldid}.items() if is_dask(each)}
+        self.likelihood = read_family(given)
+        if self.likelihood.name in ("cox", "mgaussian"):
+            raise ValueError(f"x is Dask data, but family={self.likelihood.name!r} {_IN_MEMORY}")
+        self.stand_in, self.client = _stand_in(x, given), client
+        named = {"y": y, "weights": given["weights"], "offset": given["offset"], "foldid": foldid}
+        require_one_order({"x": x, **named})
+        lazy = {name: each for name, each in named.items() if is_dask(each)}
         self.arguments: dict[str, Any] = read_blocks({"x": x, **lazy}, client)
-        self.stand_in, self.client = stand_in, client
         self.row_count: int = self.arguments["x"].row_count
-        self.width = stand_in.x.shape[1]
+        self.width = self.stand_in.x.shape[1]
         if self.row_count < 2:
             raise ValueError(f"x needs at least 2 rows, but has {self.row_count}")
-        for name in lazy:
-            if (length := self.arguments[name].row_count) != self.row_count:
-                raise ValueError(f"{name} has length {length}, but x has {self.row_count} rows")
-        for name, value in given.items():
-            if name not in lazy and (value is not None or name == "y"):
-                numbers = Rows(self.row_count).vector(value, name)
-                self.arguments[name] = _indexed_like(value, numbers)
+        for name, value in named.items():
+            if value is not None or name == "y":
+                shape = (self.arguments[name].row_count,) if name in lazy else np.shape(value)
+                Rows(self.row_count).check((), shape, name)
+                self.arguments.setdefault(name, value)
+
+    @property
+    def suits_sketches(self) -> bool:
+        """They are of y less its offset."""
+        version, has_offset = self.likelihood.version, "offset" in self.arguments
+        needs_y = has_offset and version.null_deviance_ignores_offset
+        return self.likelihood.is_least_squares and not needs_y
+
+    def require_room(self, fold_count: int) -> None:
+        """The other families form the products of their strong sets alone."""
+        if self.likelihood.is_least_squares:
+            require_room(self.row_count, self.width, fold_count)
+        elif self.likelihood.name == "glm":
+            require_room(self.width * (fold_count + 1), self.width, fold_count)
 
     def reduce(self, foldid: Any) -> tuple[Sketches, Any]:
         """One pass. A Dask `foldid` is also returned, as it was in that same pass."""
-        arguments = [*map(self.arguments.get, ("x", "y", "weights", "offset")), foldid]
+        arguments = [*map(self._for_sketches, ("x", "y", "weights", "offset")), foldid]
         ends = self.arguments["x"].ends
         tasks, labels = [], []
         for start, stop in zip([0, *ends], ends, strict=False):
@@ -143,14 +164,21 @@ class _Source:
                 pieces = [rows_between(each, start, stop) for each in arguments]
                 tasks.append(dask.delayed(sketch_block)(start, *pieces))
                 labels += pieces[-1:] if isinstance(foldid, Blocks) else []
-        while len(tasks) > 1:  # a fixed tree, so the result does not depend on the workers
-            groups = range(0, len(tasks), _MERGED_AT_ONCE)
-            tasks = [dask.delayed(merge_blocks)(*tasks[at : at + _MERGED_AT_ONCE]) for at in groups]
+        tasks = reduce_tree(merge_blocks, tasks)
         with large_graphs_allowed():
-            sketches, labels = dask.compute(tasks[0], labels, scheduler=self.client)
-        return sketches, concatenate(labels) if labels else None
+            sketches, labels = dask.compute(tasks, labels, scheduler=self.client)
+        return merge_blocks(*sketches), concatenate(labels) if labels else None
 
-    def problem(self, parts: list[Sketch]) -> SketchedProblem:
+    def _for_sketches(self, name: str) -> Any:
+        value = self.arguments.get(name)
+        if value is None or isinstance(value, Blocks):
+            return value
+        return _indexed_like(value, Rows(self.row_count).vector(value, name))
+
+    def by_fold(self, codes: Any) -> list[Sketch]:
+        return [part for _, part in sorted(self.reduce(codes)[0].items())]
+
+    def sketched(self, parts: list[Sketch]) -> SketchedProblem:
         stand_in = self.stand_in
         weights = np.concatenate([part.weights for part in parts])
         counted = Rows(len(weights))
@@ -163,11 +191,44 @@ class _Source:
         response = stand_in.likelihood.read(rows[:, -1], weights, None, counted)
         # All that a fit keeps of these is whether they were given.
         flags = {name: True for name in in_scope("rows") if stand_in.given.get(name) is not None}
-        fields = (
-            stand_in.likelihood,
-            response,
-            stand_in.options,
-            read_arguments({**stand_in.given, **flags}),
-            None,
+        given = read_arguments({**stand_in.given, **flags})
+        parts_of_problem = stand_in.likelihood, response, stand_in.options, given, None
+        return SketchedProblem(matrix, *parts_of_problem, shift, self.row_count)
+
+    def spread(self, folds: Folds | None) -> tuple[SpreadProblem, Folds | None]:
+        """Brings all but x here, where it is read as it would be with x in memory."""
+        sent = {
+            name: each
+            if isinstance(each, Blocks)
+            else _indexed_like(each, np.zeros(len(each), "b"))
+            for name, each in self.arguments.items()
+            if isinstance(each, Blocks) or pandas_index(each) is not None
+        }
+        data = HeldData(sent, self.width, self.client)
+        try:
+            return self._spread(data, folds)
+        except BaseException:
+            data.release()
+            raise
+
+    def _spread(self, data: HeldData, folds: Folds | None) -> tuple[SpreadProblem, Folds | None]:
+        factor, free = self.stand_in.options.penalty_factor, np.zeros(0, int)
+        if factor is not None and self.likelihood.name == "glm":
+            free = np.flatnonzero(factor == 0)
+        gathered, columns = data.survey(free)
+        here = self.arguments = self.arguments | gathered | {"x": data.blocks}
+        if "foldid" in gathered:
+            folds = given_folds(here["foldid"], Rows(self.row_count))
+        blank = np.broadcast_to(0.0, (self.row_count, self.width))
+        x = AbsentMatrix(blank, self.stand_in.x.names, free=free, free_values=columns)
+        given = self.stand_in.given | {"weights": here.get("weights"), "offset": here.get("offset")}
+        read = Problem.read(x, here["y"], given)
+        problem = SpreadProblem(
+            **{each.name: getattr(read, each.name) for each in fields(read)}, data=data
         )
-        return SketchedProblem(matrix, *fields, shift, self.row_count)
+        codes = _codes(folds, self.row_count)
+        data.label(Labelled(read.response, codes))
+        if self.likelihood.is_least_squares:
+            parts = self.by_fold(codes)
+            problem.sketched, problem.sketch_rows = self.sketched(parts), _places(parts)
+        return problem, folds

@@ -46,7 +46,7 @@ def sketch_block(start: int, x: Any, y: Any, weights: Any, offset: Any, foldid: 
     if foldid is None:
         codes, labels = np.zeros(count, np.uint8), np.zeros(1)
     else:
-        codes, labels = _in_block(start, rows.labels, foldid, "foldid")
+        codes, labels = in_block(start, rows.labels, foldid, "foldid")
     members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes)))
     require_room(count, width, sum(len(each) > 0 for each in members))
 
@@ -79,14 +79,22 @@ def _vector(value: Any, name: str, rows: Rows, start: int) -> Floats:
     numbers = to_floats(value, name)
     if numbers.size == rows.count:
         _require_finite(numbers.ravel(), name, range(start, start + rows.count))
-    return _in_block(start, rows.vector, value, name)
+    return in_block(start, rows.vector, value, name)
 
 
-def _in_block(start: int, read: Any, value: Any, name: str) -> Any:
+def in_block(start: int, read: Any, *arguments: Any) -> Any:
     try:
-        return read(value, name)
+        return read(*arguments)
     except ValueError as error:
         raise ValueError(f"counting from row {start}, {error}") from error
+
+
+def require_finite_rows(values: Any, start: int, names: Any) -> None:
+    """Of a block of x."""
+    step = 1 + _SLAB_ENTRIES // values.shape[1]
+    for first in range(0, values.shape[0], step):
+        slab = to_floats(values[first : first + step], "x")
+        _require_finite(slab, "x", range(start + first, start + first + step), names)
 
 
 def _require_finite(values: Floats, name: str, row_numbers: Any, names: Any = None) -> None:

@@ -55,6 +55,7 @@ class FamilyOnRows:
     start_eta: Floats
     start_score: Floats
     null_deviance: float
+    scored_eta: Floats | None = None  # where `start_score` was taken, for the rows that are kept
     _latest: State = field(init=False)
 
     def deviance(self, eta: Floats) -> tuple[float, bool]:
@@ -67,6 +68,14 @@ class FamilyOnRows:
         with np.errstate(all="ignore"):
             weight, score = self.sample.working(self._latest)
         return spread(weight, self.kept, len(eta)), spread(score, self.kept, len(eta))
+
+
+def kept_rows(weights: Floats, left_out: Any, sees_weightless: bool) -> Any:
+    """Those that the family sees, as an index."""
+    is_kept = (weights > 0) | sees_weightless
+    if left_out is not None:
+        is_kept[left_out] = False
+    return slice(None) if is_kept.all() else np.flatnonzero(is_kept)
 
 
 def spread(values: Floats, kept: Any, count: int) -> Floats:

@@ -16,7 +16,7 @@ from ...families import Family
 from ..options import Options
 from ..versions import Version
 from .base import Response, Training
-from .glm_rows import FamilyOnRows, Sample, State, spread
+from .glm_rows import FamilyOnRows, Sample, State, kept_rows, spread
 
 # The defaults of R's `glm`, whose stopping point shows in lambda max.
 _GLM_TOLERANCE, _GLM_ITERATIONS, _RANK_TOLERANCE = 1e-8, 25, 1e-11
@@ -32,10 +32,7 @@ def start_family(
 ) -> FamilyOnRows:
     """In R the family sees rows of weight 0, so that an invalid mean in one holds back the fit."""
     count, weights = response.y.shape[1], training.weights(response)
-    is_kept = (weights > 0) | version.keeps_faults
-    if training.left_out is not None:
-        is_kept[training.left_out] = False
-    kept: Any = slice(None) if is_kept.all() else np.flatnonzero(is_kept)
+    kept = kept_rows(weights, training.left_out, version.keeps_faults)
     offset = np.zeros(count) if response.offset is None else response.offset[0]
     as_given = Sample(family, response.y[0, kept], weights[kept], offset[kept])
     sample = replace(as_given, weights=as_given.weights / as_given.weights.sum())
@@ -62,7 +59,7 @@ def start_family(
                 start = _fit_glm(sample, np.ones((len(sample.y), 1)), null)
         score = sample.working(largest)[1]
     starts = spread(start.eta, kept, count), spread(score, kept, count)
-    return FamilyOnRows(sample, kept, *starts, null.deviance)
+    return FamilyOnRows(sample, kept, *starts, null.deviance, largest.eta)
 
 
 def unpenalised_columns(options: Options, training: Training, kept: Any, weighed: Any) -> Any:
