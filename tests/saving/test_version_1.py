@@ -22,7 +22,7 @@ def header(name):
 
 
 def test_there_is_one_of_each_kind():
-    assert {header(name)["kind"] for name in FILES} == set(_KINDS)
+    assert {header(name)["kind"] for name in FILES} == set(_KINDS) - {"train"}
     assert {header(name)["version"] for name in FILES} == {1}
 
 
