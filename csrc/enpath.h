@@ -188,6 +188,8 @@ typedef struct {
     bool checks_early;    /* least squares looks for new variables before the others settle */
     bool exact;           /* mend the steps with which glmnet can miss the optimum at any thresh */
     bool tests_maxit_late; /* only after a pass that did not converge */
+    bool accepts_rises;           /* reweighting never halves a step for raising the objective */
+    bool counts_excluded_factors; /* an excluded column keeps its factor in their sum */
     bool roots_null_gradients; /* a grouped multinomial first screens by their sizes' square roots */
     bool may_round;       /* use rounded columns where they pay, and if they change no digits */
     bool keep_unfinished; /* return the point at which maxit ran out as well */

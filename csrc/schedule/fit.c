@@ -7,7 +7,8 @@ static double *penalty_factors(fit *self) {
     const enp_problem *problem = self->problem;
     double *factor = NEW(&self->ctx, double, design->padded_p), total = 0;
     for (int32_t j = 0; j < design->p; j++) {
-        bool left_out = (problem->excluded && problem->excluded[j]) ||
+        bool left_out = (problem->excluded && problem->excluded[j] &&
+                         !self->settings->counts_excluded_factors) ||
                         (problem->family == ENP_CUSTOM && design->scale[j] == 0);
         factor[j] = left_out || !problem->penalty_factor ? 1 : problem->penalty_factor[j];
         total += factor[j];

@@ -120,6 +120,7 @@ typedef enum { NOT_FINITE, NOT_VALID, NOT_BETTER } fault;
 /* glmnet accepts a small rise, within which Fisher scoring can cycle for ever. A rise that several
  * halvings do not cure is rounding. */
 static double allowed_rise(const fit *self, int32_t halvings) {
+    if (self->settings->accepts_rises && !self->settings->exact) return INFINITY;
     return self->settings->exact && halvings < 8 ? 0 : 1e-7;
 }
 

@@ -104,6 +104,8 @@ class Problem:
         settings["lambda"] = options.lambda_
         settings["lambda_step"] = likelihood.lambda_step(ratio, options)
         settings["tests_maxit_late"] = likelihood.version.tests_maxit_late
+        settings["accepts_rises"] = likelihood.version.accepts_rises
+        settings["counts_excluded_factors"] = likelihood.version.counts_excluded_factors
         settings["gain_rule"] = likelihood.gain_rule
         settings["min_gain"] = fdev * likelihood.gain_multiple
         likelihood.adjust_settings(settings, options)

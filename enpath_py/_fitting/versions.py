@@ -34,6 +34,8 @@ class Version:
     # Without an intercept, a gaussian y is still scaled by its spread about the mean.
     centres_gaussian_scale: bool = False
     null_deviance_ignores_offset: bool = False  # for the gaussian families
+    counts_excluded_factors: bool = False  # as given, and not as 1, when they are rescaled
+    accepts_rises: bool = False  # of a family object's objective, without halving the step
     # It tests maxit only after a pass that did not converge, and so can keep one more point.
     tests_maxit_late: bool = False
     reweighting_tests_maxit_late: bool = False  # in the loop of family objects, and of 4.1's Cox
@@ -79,6 +81,7 @@ _HISTORY: dict[str, dict[str, Any]] = {
     "2.0-5": {
         "centres_gaussian_scale": True,
         "null_deviance_ignores_offset": True,
+        "counts_excluded_factors": True,
         "tests_maxit_late": True,
         "reweighting_tests_maxit_late": True,
         "sparse_solvers_differ": True,
@@ -93,7 +96,11 @@ _HISTORY: dict[str, dict[str, Any]] = {
         "adds_concordance_weights": True,
         "scores_latecomers": True,
     },
-    "2.0-6": {"null_deviance_ignores_offset": False, "adds": {INFINITE_PENALTY_FACTOR}},
+    "2.0-6": {
+        "null_deviance_ignores_offset": False,
+        "counts_excluded_factors": False,
+        "adds": {INFINITE_PENALTY_FACTOR},
+    },
     **{f"2.0-{patch}": {} for patch in range(7, 15)},
     "2.0-15": {"single_precision": _NOT_GAUSSIAN | {"gaussian"}},
     "2.0-16": {},
@@ -112,6 +119,7 @@ _HISTORY: dict[str, dict[str, Any]] = {
     "4.0": {
         "family_object_control": {"thresh": 1e-10, "epsnr": 1e-8},
         "starts_sparse_as_dense": True,
+        "accepts_rises": True,
         "adds": {FAMILY_OBJECTS, REWEIGHTING_CONTROL},
     },
     "4.0-1": {},
@@ -119,6 +127,7 @@ _HISTORY: dict[str, dict[str, Any]] = {
     "4.1": {
         "family_object_control": {},
         "starts_sparse_as_dense": False,
+        "accepts_rises": False,
         "sparse_start_thresh": 1e-10,
         "adds": {SPARSE_COX, STRATA, START_STOP},
     },

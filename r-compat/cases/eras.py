@@ -23,6 +23,10 @@ _TELLING: dict[str, tuple[str, dict[str, Any]]] = {
     "gaussian-cv": ("gaussian", {"family": "gaussian", "nfolds": 5, "nlambda": 40}),
     "no-intercept": ("gaussian", {"family": "gaussian", "intercept": False, "alpha": 0.5}),
     "offset": ("gaussian", {"family": "gaussian", "offset": True, "folds": 3, "keep": True}),
+    "excluded": (
+        "gaussian",
+        {"family": "gaussian", "penalty_factor": [3, 1, 1, 2], "exclude": [0]},
+    ),
     "relax": ("gaussian", {"family": "gaussian", "relax": True, "nfolds": 3, "gamma": [0, 1]}),
     "fraction": ("poisson", {"family": "poisson", "folds": 3, "alignment": "fraction"}),
     "poisson": ("poisson", {"family": "poisson", "density": 0.5, "weights": True}),
