@@ -197,6 +197,7 @@ def test_nothing_else_computes_dask_data():
     for use in (
         lambda: ep.repeat_cv(never_computed(), y),
         lambda: ep.glmnet(x, y).coef(0.0123, exact=True, x=never_computed(), y=y),
+        lambda: ep.assess_glmnet(ep.glmnet(x, y), never_computed(), y),
         lambda: ep.enpath(never_computed(), y),
     ):
         with pytest.raises(TypeError, match=r"x is Dask data.*in memory"):

@@ -52,6 +52,14 @@ def test_both_cures_work(name):
     assert_right_slopes(frame[["a", "b"]].values, frame.y.values)
 
 
+def test_rounds_keep_the_order_in_which_a_shuffled_frame_was_first_read():
+    def fit(frame):
+        return ep.glmnet(frame[["a", "b"]], frame.y > 0, "binomial", lambda_=0.01).coef()
+
+    shuffled = dd.from_pandas(table(), npartitions=5).shuffle("key")
+    np.testing.assert_allclose(fit(shuffled), fit(table()), atol=1e-9)
+
+
 def test_every_row_argument_is_held_to_the_order_of_x():
     frame = dd.from_pandas(table(), npartitions=5).shuffle("key")
     x, y = frame[["a", "b"]], frame.y
@@ -60,6 +68,7 @@ def test_every_row_argument_is_held_to_the_order_of_x():
         lambda: ep.glmnet(x.compute(), y),
         lambda: ep.glmnet(x, y, weights=frame.key.values),
         lambda: ep.glmnet(x, y, offset=np.zeros(ROWS)),
+        lambda: ep.glmnet(x.values, y.values > 0, "binomial"),
         lambda: ep.cv_glmnet(x, y, foldid=frame.key.values),
     ):
         with pytest.raises(ValueError, match=REFUSAL):

@@ -8,7 +8,7 @@ import numpy as np
 from ..._fitting.arguments import read_arguments
 from ..._fitting.likelihoods import read_family
 from ..._fitting.likelihoods.base import Likelihood, Response
-from ..._inputs.arrays import as_pandas, pandas_index, require_finite, to_floats
+from ..._inputs.arrays import as_pandas, pandas_index, refuse_dask, require_finite, to_floats
 from ..._inputs.rows import Rows, column_labels
 from ..._support.types import Floats
 from ...cv_fit import CvFit
@@ -47,6 +47,7 @@ def summarise(given: Given, summary: Callable[[Predictions], Any], bare_family: 
             raise ValueError(f"family is {given.family!r}, but the fit is {fit.family!r}; omit it")
         if "type" in given.options:
             raise TypeError("type cannot be chosen: assessment always starts from the link")
+        refuse_dask(given.newx, "newx")
         links = given.fit.predict(given.newx, **given.options)
     else:
         if given.newx is not None or given.options:

@@ -8,7 +8,7 @@ from ..._core.survival import cox_terms
 from ..._fitting.likelihoods.cox import TIES, true_risk_sets
 from ..._fitting.likelihoods.cox_response import read_times, with_strata
 from ..._fitting.likelihoods.cox_times import Times
-from ..._inputs.arrays import is_pandas, pandas_index, penalties
+from ..._inputs.arrays import is_pandas, pandas_index, penalties, refuse_dask
 from ..._inputs.rows import Rows
 from ..._support import scalars
 from ..._support.types import Floats, Ints
@@ -84,6 +84,7 @@ def survfit(
         s = path.lambda_[0]
 
     def link_of(rows: Any, shift: Any) -> Floats:
+        refuse_dask(rows, "x")
         link = path.predict(rows, s, newoffset=shift, gamma=gamma)
         return link if link.ndim == 2 else link[:, None]
 
