@@ -1,8 +1,13 @@
+import gc
 import os
 
 import pytest
 
 from enpath_py._exchange.bridge.session import RUnavailableError, rinterface
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each collection in a test would walk every test and module
 
 
 def pytest_runtest_setup(item):
