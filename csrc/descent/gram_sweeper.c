@@ -1,6 +1,7 @@
 /* Passes that keep every gradient current through a Gram matrix, and never read the rows. */
 #include <string.h>
 
+#include "descent/cycling.h"
 #include "descent/sweeper.h"
 
 /* A smaller matrix stays in the cache. */
@@ -20,6 +21,9 @@ typedef struct {
     int64_t list_room;
     block_move *moves; /* steps not yet applied to the gradient; one a channel */
     double *opening;   /* for a pass by halves: the gradient at its start, its steps, and zeros */
+    cycling cycles;
+    bool is_cycling;
+    int32_t phase, last_phase; /* the lengths of this active phase so far, and of the one before */
 } gram_sweep;
 
 static void point_at(gram_sweep *self, const double *matrix) {
@@ -79,6 +83,8 @@ void gram_form(sweeper *base, gram_scope scope) {
     gram_sweep *self = (gram_sweep *)base;
     design_user *user = base->model->user;
     self->scope = scope;
+    self->cycles.copied = 0;
+    self->is_cycling = false;
     self->size = scope == GRAM_OF_LIST ? base->model->full.count : user->design->p;
     self->width = round_up(self->size, PADDING);
     if (scope == GRAM_OF_LIST) form_of_list(self);
@@ -97,6 +103,7 @@ static void begin(sweeper *base) {
     const quadratic *model = base->model;
     const enp_design *design = model->user->design;
     const index_list list = self->scope == GRAM_OF_LIST ? model->full : model->eligible;
+    self->is_cycling = false;
     /* A list is formed just before it begins, and that gives the first channel's gradient. */
     for (int32_t k = self->scope == GRAM_OF_LIST; k < model->coords->channels; k++) {
         design->ops->products(model->user, list, model->residual + k * design->stride, model->amounts);
@@ -186,10 +193,39 @@ static void pass_by_halves(gram_sweep *self, index_list list) {
     ctx->kernels->move(&move, gradient, 0, width);
 }
 
+static gram_view view_of(const gram_sweep *self) {
+    const int32_t *slot = self->scope == GRAM_OF_LIST ? self->slot : NULL;
+    return (gram_view){self->columns, slot, self->totals, self->gradient, self->width};
+}
+
+static void end_phase(gram_sweep *self) {
+    if (self->is_cycling) cycling_end(&self->cycles, view_of(self));
+    self->is_cycling = false;
+    if (self->phase) self->last_phase = self->phase;
+    self->phase = 0;
+}
+
+/* Setting up costs a few passes, and more if the matrix is new, so the phase must look long. */
+static bool suits_cycling(const gram_sweep *self, index_list list) {
+    const coordinates *coords = self->base.model->coords;
+    const int32_t least = self->scope == GRAM_OF_LIST ? LEAST_NEW_CYCLES : LEAST_CYCLES;
+    return MAX(self->phase, self->last_phase) >= least && coords->channels == 1 && !coords->lower &&
+           list.count > 2 && list.count <= MOST_CYCLED && !suits_halves(self, list);
+}
+
 static void pass(sweeper *base, index_list list, bool full) {
-    (void)full;
     gram_sweep *self = (gram_sweep *)base;
     const int32_t channels = base->model->coords->channels;
+    if (full) end_phase(self);
+    else self->phase += self->phase < INT32_MAX;
+    if (!full && !self->is_cycling && suits_cycling(self, list)) {
+        cycling_begin(&self->cycles, view_of(self));
+        self->is_cycling = true;
+    }
+    if (self->is_cycling) {
+        base->model->residual_sum[0] -= cycling_pass(&self->cycles);
+        return;
+    }
     if (channels > 1) pass_as(self, list, channels);
     else if (suits_halves(self, list)) pass_by_halves(self, list);
     else pass_as(self, list, 1);
@@ -197,8 +233,10 @@ static void pass(sweeper *base, index_list list, bool full) {
 
 static void move_intercept(sweeper *base, double step) {
     gram_sweep *self = (gram_sweep *)base;
-    base->model->user->ctx->kernels->combine(1, self->gradient, -step, self->totals, self->width,
-                                             self->gradient);
+    if (self->is_cycling) cycling_move_intercept(&self->cycles, step);
+    else
+        base->model->user->ctx->kernels->combine(1, self->gradient, -step, self->totals, self->width,
+                                                 self->gradient);
 }
 
 /* vector += the change in one channel's eta since the model last settled */
@@ -242,6 +280,7 @@ sweeper *gram_sweeper(quadratic *model) {
         .columns = NEW(ctx, const double *, width),
         .gradient = NEW(ctx, double, model->coords->channels * width),
         .totals = NEW(ctx, double, width),
+        .cycles = {.ctx = ctx, .coords = model->coords},
         .moves = NEW(ctx, block_move, model->coords->channels),
     };
     return &self->base;

@@ -52,6 +52,22 @@ typedef struct {
     const double *centre;
 } row_tile;
 
+/* PADDING variables that are updated in turn. The matrices are PADDING square, by columns. */
+typedef struct {
+    double inverse[PADDING * PADDING]; /* from what the penalty leaves of the gradients to the steps */
+    double earlier[PADDING * PADDING]; /* the cross products below the diagonal */
+    double sign[PADDING], pull[PADDING], ridge[PADDING], curvature[PADDING];
+    double room[PADDING]; /* for the gradient of a variable whose sign is 0 */
+} cycle_group;
+
+/* See descent/cycling.h. The last three are added to. */
+typedef struct {
+    int64_t width, stride;
+    double *matrix, *gradient, *beta, *totals;
+    cycle_group *groups;
+    double largest_change, gain, moved;
+} cycle_state;
+
 /* A sparse band holds PADDING columns side by side, over any run of this many rows. */
 enum { SPARSE_BAND_ROWS = 8192 };
 static inline uint32_t place_in_band(int32_t row) { return (uint32_t)row % SPARSE_BAND_ROWS * PADDING; }
@@ -67,6 +83,9 @@ typedef struct {
      * each column that will be read next. */
     void (*cross_block)(const cross_band *band, const block *columns, int32_t number,
                         const void *const *ahead);
+    /* Updates the groups from variable `first` on. Returns the start of the first in which a sign
+     * would change, which it leaves alone, or else the width. */
+    int32_t (*cycle)(cycle_state *state, int32_t first);
     /* Products of the listed 16-bit columns; `length` is a multiple of COARSE_PADDING. */
     void (*coarse_products)(const int16_t *matrix, int64_t length, const int32_t *columns,
                             int32_t count, const float *vector, double *out);

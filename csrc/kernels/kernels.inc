@@ -3,6 +3,7 @@
 
 #include "kernels/columns.inc"
 #include "kernels/cross.inc"
+#include "kernels/cycles.inc"
 #include "kernels/elementwise.inc"
 #include "kernels/rows.inc"
 #include "kernels/transcendental.inc"
@@ -12,6 +13,7 @@ const kernel_table TABLE = {
     .move = apply_move,
     .products = products,
     .cross_block = cross_block,
+    .cycle = cycle,
     .coarse_products = coarse_products,
     .widen_row = widen_row,
     .row_products = row_products,

@@ -48,6 +48,8 @@
 #define LIST_PACK_MULTIPLE 4    /* listed columns lie scattered */
 #define LEAST_GRAM_BATCH 16     /* columns that are formed on demand at once */
 #define GRAM_BATCH_WASTE 1.5    /* such columns for each that then enters */
+#define LEAST_CYCLES 4          /* passes in an active phase, from which it is worth compacting */
+#define LEAST_NEW_CYCLES 8      /* the same, if the matrix has just been formed */
 #define LATE_GRAM_SHARE 0.7     /* of a direct step's cost, below which a path switches in its course */
 
 /* ---- The passes that a path is expected to take */

@@ -54,7 +54,7 @@ def test_sizes_past_a_limit_are_refused_before_memory_is_spent(run_measured):
         for call in (ep.glmnet, ep.enpath):
             with pytest.raises(ValueError, match="lambda_ may have at most 100,000 values"):
                 call(x, y, lambda_=np.broadcast_to(1.0, 2**33))
-        with pytest.raises(ValueError, match="only 60 rows"):
+        with pytest.raises(ValueError, match="nfolds must be between 3 and 100000"):
             ep.cv_glmnet(x, y, nfolds=10**12)
 
         prices = np.arange(400_000) % 20_000 / 100

@@ -9,6 +9,8 @@ from ..._support import scalars
 from ..._support.types import Ints
 from ...r.stream import Stream
 
+_MOST_SPARE_FOLDS = 100_000  # with fewer rows than that
+
 
 class Folds(NamedTuple):
     foldid: np.ndarray[Any, Any]  # each row's label
@@ -38,7 +40,7 @@ def given_folds(foldid: Any, rows: Rows, name: str = "foldid", least: int = 3) -
 
 def random_folds(nfolds: Any, row_count: int, stream: Stream) -> Folds:
     """R's `sample(rep(seq(nfolds), length = n))`."""
-    count = scalars.count(nfolds, "nfolds", low=3)
+    count = scalars.count(nfolds, "nfolds", 3, max(row_count, _MOST_SPARE_FOLDS))
     if row_count < 3:
         raise ValueError(f"cross-validation needs at least 3 rows, but x has {row_count}")
     used = min(count, row_count)
