@@ -188,13 +188,27 @@ static void dense_finish(context *ctx, enp_design *self) {
     self->has_cheap_bounds = self->bounds_all_from || (bytes > 2 && self->p > self->n);
 }
 
-static void dense_bounds(design_user *user, index_list columns, const double *vector, double *out) {
-    if (!user->design->bounds_all_from) {
-        dense_coarse_bounds(user, columns, vector, out);
-        return;
+/* Leaves out the remainders, each of which is at most half a step. */
+static void leading_bounds(design_user *user, index_list columns, const double *vector, double *out) {
+    const enp_design *self = user->design;
+    const double size = sqrt(self->n * user->ctx->kernels->dot(vector, vector, self->stride));
+    dense_cache_columns(user, columns);
+    layer_products(user, LEADING, columns, vector, out);
+    for (int32_t at = 0; at < columns.count; at++) {
+        const int32_t j = item_at(columns, at);
+        out[at] = fabs(out[at]) * (1 + 1e-9) + self->whole->rounding_step[j] * self->scale[j] * size;
     }
-    dense_scan(user, columns, vector, out);
-    for (int32_t at = 0; at < columns.count; at++) out[at] = fabs(out[at]) * (1 + 1e-9);
+}
+
+static void dense_bounds(design_user *user, index_list columns, const double *vector, double *out) {
+    if (!user->design->has_cheap_bounds) {
+        leading_bounds(user, columns, vector, out);
+    } else if (!user->design->bounds_all_from) {
+        dense_coarse_bounds(user, columns, vector, out);
+    } else {
+        dense_scan(user, columns, vector, out);
+        for (int32_t at = 0; at < columns.count; at++) out[at] = fabs(out[at]) * (1 + 1e-9);
+    }
 }
 
 const design_ops dense_ops = {

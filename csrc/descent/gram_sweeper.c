@@ -179,7 +179,7 @@ static void pass_by_halves(gram_sweep *self, index_list list) {
         block next = {0};
         block_sums sums;
         for (int a = 0; a < BLOCK; a++) next.values[a] = self->columns[items[MIN(a, count - 1)]];
-        ctx->kernels->sweep(&earlier_steps, first ? &move : NULL, &next, false, 0,
+        ctx->kernels->sweep(&earlier_steps, first ? &move : NULL, &next, NOTHING_MORE, 0,
                             round_up(items[count - 1] + 1, PADDING), &sums);
         move = (block_move){.columns = next};
         for (int a = 0; a < count; a++) {

@@ -165,7 +165,7 @@ static int32_t find_above(strong_set *self, double threshold, uint8_t precision)
     if (self->outside == 0) return 0;
     int32_t count = self->user->ctx->kernels->select(self->size, self->factor, threshold,
                                                      design->padded_p, self->candidates);
-    if (design->has_cheap_bounds && (threshold > 0 || precision == BOUNDED))
+    if ((design->has_cheap_bounds || self->user->rounds) && (threshold > 0 || precision == BOUNDED))
         count = refine(self, count, BOUNDED, threshold);
     else precision = EXACT;
     return precision == EXACT ? refine(self, count, EXACT, threshold) : count;

@@ -61,7 +61,8 @@ typedef struct {
     void (*finish)(context *ctx, enp_design *self);
     /* out[i] = <z_columns[i], vector> */
     void (*products)(design_user *user, index_list columns, const double *vector, double *out);
-    /* out[i] >= |<z_columns[i], vector>|, at less cost. Used if `has_cheap_bounds`. */
+    /* out[i] >= |<z_columns[i], vector>|, at less cost. Used if `has_cheap_bounds`, or with
+     * rounded columns. */
     void (*bounds)(design_user *user, index_list columns, const double *vector, double *out);
     /* vector += sum of amounts[i] * z_columns[i] */
     void (*add)(design_user *user, index_list columns, const double *amounts, double *vector);

@@ -24,7 +24,8 @@ typedef struct {
     double saturated;
 
     double *events, *risk;                       /* by row: weight * status; weight * exp(eta) */
-    double *centred_eta, *capped_eta;
+    double *centred_eta, *is_weighted;
+    int32_t *high_rows, weighted_rows;
     int32_t *weightless, weightless_count;       /* included rows of weight 0 */
     stratum_total *totals;
     int32_t *ties;                               /* by slot, as are the rest */
@@ -47,32 +48,44 @@ static void add_weightless_rows(cox *self, const double *eta) {
     }
 }
 
-/* This guards against overflow, and glmnet's cap and its weights for Efron ties depend on it. */
-static void centre_by_stratum(cox *self, const double *eta) {
+static void average_by_stratum(cox *self, const double *eta) {
     const observations *data = self->data;
     const int32_t *stratum = self->sets->stratum;
-    const double cap = self->sets->eta_cap;
     stratum_total *totals = self->totals;
     memset(totals, 0, (size_t)self->sets->strata * sizeof *totals);
-    for (int32_t i = 0, end; i < data->n; i = end) {
-        double sum = 0;
-        int32_t rows = 0;
-        for (end = i; end < data->n && stratum[end] == stratum[i]; end++) {
-            sum += (data->weight[end] > 0) * eta[end];
-            rows += data->weight[end] > 0;
-        }
-        totals[stratum[i]].mean += sum;
-        totals[stratum[i]].rows += rows;
+    if (self->sets->strata == 1)
+        totals[0] = (stratum_total){data->ctx->kernels->dot(self->is_weighted, eta, data->stride),
+                                    self->weighted_rows};
+    for (int32_t i = 0; self->sets->strata > 1 && i < data->n; i++) {
+        totals[stratum[i]].mean += self->is_weighted[i] * eta[i];
+        totals[stratum[i]].rows += data->weight[i] > 0;
     }
     for (int32_t at = 0; at < self->sets->strata; at++) totals[at].mean /= MAX(1, totals[at].rows);
     add_weightless_rows(self, eta);
+}
+
+/* Centring guards against overflow, and glmnet's cap and its weights for Efron ties depend on it. */
+static void set_risks(cox *self, const double *eta) {
+    const observations *data = self->data;
+    const kernel_table *kernels = data->ctx->kernels;
+    const double cap = self->sets->eta_cap;
+    average_by_stratum(self, eta);
+    const double only_mean = self->totals[0].mean;
+    double *restrict centred = self->centred_eta;
+    if (self->sets->strata == 1)
+        for (int32_t i = 0; i < data->n; i++) centred[i] = eta[i] - only_mean;
+    else
+        for (int32_t i = 0; i < data->n; i++)
+            centred[i] = eta[i] - self->totals[self->sets->stratum[i]].mean;
+    kernels->exp(centred, LARGEST_ETA, data->stride, self->risk);
     self->base.strained = false;
-    for (int32_t i = 0; i < data->n; i++) {
-        self->capped_eta[i] = self->centred_eta[i] = eta[i] - totals[stratum[i]].mean;
-        if (self->centred_eta[i] <= cap) continue;
-        self->capped_eta[i] = cap;
-        self->base.strained |= data->weight[i] > 0;
+    const int32_t high = kernels->select(centred, self->is_weighted, cap, data->stride, self->high_rows);
+    for (int32_t at = 0; at < high; at++) {
+        if (data->weight[self->high_rows[at]] == 0) continue;
+        self->risk[self->high_rows[at]] = exp(cap);
+        self->base.strained = true;
     }
+    kernels->product(data->weight, self->risk, data->stride, self->risk);
 }
 
 /* Whether a sum is too small to square, or has lost most of its digits as late entrants left it. */
@@ -90,9 +103,7 @@ void cox_sum_risk(family *base, const double *eta) {
     cox *self = (cox *)base;
     const observations *data = self->data;
     const int32_t n = data->n;
-    centre_by_stratum(self, eta);
-    data->ctx->kernels->exp(self->capped_eta, LARGEST_ETA, data->stride, self->risk);
-    data->ctx->kernels->product(data->weight, self->risk, data->stride, self->risk);
+    set_risks(self, eta);
     memset(self->at_risk, 0, (size_t)self->slots * sizeof(double));
     for (int32_t i = 0; i < n; i++) self->at_risk[self->leave[i]] += self->risk[i];
     for (int32_t i = 0; self->has_late_entry && i < n; i++)
@@ -136,6 +147,13 @@ static void efron_terms(cox *self, int32_t stratum) {
     }
 }
 
+ALWAYS_INLINE void set_row(const cox *self, int32_t i, double hazard, double spread,
+                           double *restrict weight, double *restrict score) {
+    const double risk = self->risk[i], expected = risk * hazard;
+    weight[i] = expected - risk * spread * risk;
+    score[i] = self->events[i] - expected;
+}
+
 static double reweight(family *base, const double *eta, double *weight, double *score) {
     cox *self = (cox *)base;
     const observations *data = self->data;
@@ -145,7 +163,10 @@ static double reweight(family *base, const double *eta, double *weight, double *
     for (int32_t stratum = 0; stratum < self->sets->strata; stratum++)
         (method == ENP_EFRON ? efron_terms : breslow_terms)(self, stratum);
 
-    for (int32_t i = 0; i < data->n; i++) {
+    const bool is_plain = method == ENP_BRESLOW && !self->has_late_entry;
+    for (int32_t i = 0; is_plain && i < data->n; i++)
+        set_row(self, i, self->hazard[self->leave[i]], self->spread[self->leave[i]], weight, score);
+    for (int32_t i = 0; !is_plain && i < data->n; i++) {
         const int32_t enter = self->enter[i], leave = self->leave[i];
         double hazard = self->hazard[leave] - self->hazard[enter], spread;
         if (method == ENP_EFRON) {
@@ -155,9 +176,7 @@ static double reweight(family *base, const double *eta, double *weight, double *
         } else {
             spread = self->spread[leave] - self->spread[enter];
         }
-        const double expected = self->risk[i] * hazard;
-        weight[i] = expected - self->risk[i] * spread * self->risk[i];
-        score[i] = self->events[i] - expected;
+        set_row(self, i, hazard, spread, weight, score);
         if (method == ENP_BRESLOW_4_1 && weight[i] <= 0 && data->weight[i] > 0 && hazard > 0)
             fail(data->ctx, ENP_NO_CURVATURE);
     }
@@ -208,7 +227,8 @@ family *cox_family(const observations *data) {
         .leave = NEW(ctx, int32_t, data->n),
         .events = NEW(ctx, double, data->stride),
         .centred_eta = NEW(ctx, double, data->stride),
-        .capped_eta = NEW(ctx, double, data->stride),
+        .is_weighted = NEW(ctx, double, data->stride),
+        .high_rows = UNCLEARED(ctx, int32_t, data->stride + PADDING),
         .risk = NEW(ctx, double, data->stride),
         .weightless = UNCLEARED(ctx, int32_t, data->n),
         .totals = NEW(ctx, stratum_total, sets->strata),
@@ -227,6 +247,8 @@ family *cox_family(const observations *data) {
         self->has_late_entry |= sets->enter[i] > sets->first_time[stratum];
         if (data->included[i] && data->weight[i] == 0 && !(sets->stray && sets->stray[i]))
             self->weightless[self->weightless_count++] = i;
+        self->is_weighted[i] = data->weight[i] > 0;
+        self->weighted_rows += data->weight[i] > 0;
         self->events[i] = data->weight[i] * data->response[i];
         self->event_weight[self->leave[i]] += self->events[i];
         self->ties[self->leave[i]] += self->events[i] > 0;

@@ -2,36 +2,45 @@
 
 #define EACH_COLUMN(k) UNROLLED for (int k = 0; k < BLOCK; k++)
 
-/* A kernel is compiled for blocks of each one element, and for MIXED, which asks each column. */
-enum { MIXED = -1 };
+/* A kernel is compiled for blocks of each one element, and for MIXED, which asks each column.
+ * BARE is for a residual without a base. */
+enum { MIXED = -1, BARE = -2 };
+
+INLINE bool share_one_element(const block *one, const block *other) {
+    uint32_t first, second;
+    memcpy(&first, one->element, sizeof first);
+    memcpy(&second, other->element, sizeof second);
+    return first == second && first == (first & 255) * 0x01010101u;
+}
 
 #define BY_BLOCKS(one, other, function, ...)                                                       \
-    if (memcmp((one)->element, (other)->element, BLOCK) ||                                         \
-        memcmp((one)->element, (one)->element + 1, BLOCK - 1))                                     \
-        function(MIXED, __VA_ARGS__);                                                              \
+    if (!share_one_element(one, other)) function(MIXED, __VA_ARGS__);                              \
     else BY_ELEMENT((enp_element)(one)->element[0], function, __VA_ARGS__)
 
 typedef struct {
     const void *values[BLOCK];
     vec centre[BLOCK];
     enp_element element[BLOCK];
+    bool has_centres;
 } loaded_block;
 
 INLINE loaded_block load_block(const int element, const block *columns) {
     loaded_block loaded;
+    loaded.has_centres = element != BARE;
     EACH_COLUMN(k) {
         loaded.values[k] = columns->values[k];
         loaded.centre[k] = splat(columns->centre[k]);
-        loaded.element[k] = (enp_element)(element == MIXED ? columns->element[k] : element);
+        loaded.element[k] = (enp_element)(element == MIXED ? columns->element[k] : element == BARE ? ENP_INT32 : element);
     }
     return loaded;
 }
 
 INLINE vec centred(const loaded_block *columns, int k, int64_t row) {
-    return sub(load_as(columns->element[k], columns->values[k], row), columns->centre[k]);
+    const vec value = load_as(columns->element[k], columns->values[k], row);
+    return columns->has_centres ? sub(value, columns->centre[k]) : value;
 }
 
-INLINE void sweep_as(const int element, const bool moving, const bool probing, const bool measuring,
+INLINE void sweep_as(const int element, const bool moving, const bool probing, const measured measuring,
                      const lazy_residual *residual, const block_move *move, const block *next,
                      int64_t begin, int64_t end, block_sums *sums) {
     const double *base = residual->base, *weight = residual->weight;
@@ -56,16 +65,17 @@ INLINE void sweep_as(const int element, const bool moving, const bool probing, c
             store(movement + row, u);
         }
         if (!probing) continue;
-        vec v = load(weight + row), r = mul_sub(v, u, load(base + row)), z[BLOCK];
+        vec v = load(weight + row), z[BLOCK];
+        const vec r = mul_sub(v, u, element == BARE ? splat(0) : load(base + row));
         EACH_COLUMN(k) {
             z[k] = centred(&probed, k, row);
             gradient[k] = mul_add(z[k], r, gradient[k]);
             if (!measuring) continue;
             vec vz = mul(v, z[k]);
-            total[k] = add(total[k], vz);
+            if (measuring == EVERYTHING) total[k] = add(total[k], vz);
             EACH_COLUMN(l) {
                 const int at = k * (k + 1) / 2 + l;
-                if (l <= k) cross[at] = mul_add(vz, z[l], cross[at]);
+                if (l < k + (measuring == EVERYTHING)) cross[at] = mul_add(vz, z[l], cross[at]);
             }
         }
     }
@@ -81,23 +91,25 @@ INLINE void sweep_as(const int element, const bool moving, const bool probing, c
 }
 
 INLINE void probe_as(const int element, const lazy_residual *residual, const block_move *move,
-                     const block *next, bool measure, int64_t begin, int64_t end, block_sums *sums) {
-    if (move && measure) sweep_as(element, true, true, true, residual, move, next, begin, end, sums);
-    else if (move) sweep_as(element, true, true, false, residual, move, next, begin, end, sums);
-    else if (measure) sweep_as(element, false, true, true, residual, move, next, begin, end, sums);
-    else sweep_as(element, false, true, false, residual, move, next, begin, end, sums);
+                     const block *next, measured measure, int64_t begin, int64_t end, block_sums *sums) {
+    if (!move && measure) sweep_as(element, false, true, EVERYTHING, residual, move, next, begin, end, sums);
+    else if (!move) sweep_as(element, false, true, NOTHING_MORE, residual, move, next, begin, end, sums);
+    else if (measure == EVERYTHING) sweep_as(element, true, true, EVERYTHING, residual, move, next, begin, end, sums);
+    else if (measure) sweep_as(element, true, true, PAIRS, residual, move, next, begin, end, sums);
+    else sweep_as(element, true, true, NOTHING_MORE, residual, move, next, begin, end, sums);
 }
 
 KERNEL void sweep(const lazy_residual *residual, const block_move *move, const block *next,
-                  bool measure, int64_t begin, int64_t end, block_sums *sums) {
+                  measured measure, int64_t begin, int64_t end, block_sums *sums) {
     const block *moved = move ? &move->columns : next;
-    BY_BLOCKS(next, moved, probe_as, residual, move, next, measure, begin, end, sums)
+    if (!residual->base) probe_as(BARE, residual, move, next, measure, begin, end, sums);
+    else BY_BLOCKS(next, moved, probe_as, residual, move, next, measure, begin, end, sums)
 }
 
 KERNEL void apply_move(const block_move *move, double *vector, int64_t begin, int64_t end) {
     const lazy_residual target = {NULL, NULL, vector};
     const block *moved = &move->columns;
-    BY_BLOCKS(moved, moved, sweep_as, true, false, false, &target, move, NULL, begin, end, NULL)
+    BY_BLOCKS(moved, moved, sweep_as, true, false, NOTHING_MORE, &target, move, NULL, begin, end, NULL)
 }
 
 INLINE void products_as(const int element, const block *columns, const double *vector, int64_t length,

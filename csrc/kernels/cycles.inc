@@ -39,7 +39,7 @@ KERNEL int32_t cycle(cycle_state *state, int32_t first) {
             const vec sign = load(group->sign + v * LANES);
             turn[v] = less_columns(load(gradient + first + v * LANES), each, group->earlier + v * LANES,
                                    PADDING);
-            const vec room = sub(load(group->room + v * LANES), larger(turn[v], negate(turn[v])));
+            const vec room = sub(load(group->room + v * LANES), magnitude(turn[v]));
             const vec margin = if_less(splat(0), mul(sign, sign), mul(sign, add(old[v], step[v])), room);
             holds &= lanes_less(splat(0), margin) == (1u << LANES) - 1;
         }
@@ -58,10 +58,7 @@ KERNEL int32_t cycle(cycle_state *state, int32_t first) {
             moved = mul_add(step[v], load(state->totals + first + v * LANES), moved);
         }
     }
-    double lanes[LANES];
-    store(lanes, largest);
-    UNROLLED for (int lane = 0; lane < LANES; lane++)
-        if (lanes[lane] > state->largest_change) state->largest_change = lanes[lane];
+    state->largest_change = largest_lane(largest);
     state->gain += sum_lanes(gain);
     state->moved += sum_lanes(moved);
     return first;

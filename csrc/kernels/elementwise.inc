@@ -45,6 +45,18 @@ KERNEL void settle(double *movement, const double *weight, int64_t length, doubl
     }
 }
 
+KERNEL double add_ratio(double sign, const double *residual, const double *weight, int64_t length,
+                        double *movement) {
+    vec largest = splat(0);
+    EACH_VECTOR(i) {
+        const vec r = load(residual + i);
+        const vec ratio = if_less(splat(0), magnitude(r), divide(r, load(weight + i)), splat(0));
+        store(movement + i, mul_add(splat(sign), ratio, load(movement + i)));
+        largest = larger(largest, magnitude(ratio));
+    }
+    return largest_lane(largest);
+}
+
 KERNEL int32_t select_above(const double *size, const double *factor, double threshold,
                             int64_t length, int32_t *out) {
     int32_t count = 0;

@@ -29,7 +29,10 @@ typedef struct {
     double cross[BLOCK * (BLOCK + 1) / 2]; /* <z, v z>, lower triangle by rows */
 } block_sums;
 
-/* The residual is base - weight * movement. */
+/* What a sweep sums besides the gradient. */
+typedef enum { NOTHING_MORE, PAIRS, EVERYTHING } measured; /* PAIRS leaves out squares and totals */
+
+/* The residual is base - weight * movement. Without a base, the columns are int32 with centres of 0. */
 typedef struct {
     const double *base, *weight;
     double *movement;
@@ -73,10 +76,10 @@ enum { SPARSE_BAND_ROWS = 8192 };
 static inline uint32_t place_in_band(int32_t row) { return (uint32_t)row % SPARSE_BAND_ROWS * PADDING; }
 
 typedef struct {
-    /* Applies `move` (if any) to the movement, then sums over `next`: the gradient only, or with
-     * `measure` everything. If `begin` is the larger, it takes the rows between them upwards. */
+    /* Applies `move` (if any) to the movement, then sums over `next`. If `begin` is the larger, it
+     * takes the rows between them upwards. */
     void (*sweep)(const lazy_residual *residual, const block_move *move, const block *next,
-                  bool measure, int64_t begin, int64_t end, block_sums *sums);
+                  measured measure, int64_t begin, int64_t end, block_sums *sums);
     void (*move)(const block_move *move, double *vector, int64_t begin, int64_t end);
     void (*products)(const block *columns, const double *vector, int64_t length, double *out);
     /* Sums over block `number`, and its products with those up to it. `ahead` points at the rows of
@@ -132,6 +135,9 @@ typedef struct {
     /* residual -= weight * movement; eta += movement (if given); movement = 0 */
     void (*settle)(double *movement, const double *weight, int64_t length, double *residual,
                    double *eta);
+    /* movement += sign * residual / weight, where the residual is not 0. Returns the largest size. */
+    double (*add_ratio)(double sign, const double *residual, const double *weight, int64_t length,
+                        double *movement);
     /* Lists the j at which size > threshold * factor, and returns how many. */
     int32_t (*select)(const double *size, const double *factor, double threshold, int64_t length,
                       int32_t *out);

@@ -31,6 +31,7 @@ const kernel_table TABLE = {
     .combine = combine,
     .product = product,
     .settle = settle,
+    .add_ratio = add_ratio,
     .select = select_above,
     .exp = clipped_exp,
     .log_sum = log_sum,

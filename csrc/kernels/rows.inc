@@ -55,7 +55,7 @@ KERNEL void moments(const row_tile *tile, const double *weights, int32_t sets, i
             vec weighted = mul(d, splat(weights[i]));
             sum = add(sum, weighted);
             square = mul_add(weighted, d, square);
-            furthest = larger(furthest, larger(d, negate(d)));
+            furthest = larger(furthest, magnitude(d));
         }
         store(sums + j, add(load(sums + j), sum));
         store(squares + j, add(load(squares + j), square));

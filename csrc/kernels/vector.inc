@@ -51,3 +51,14 @@ INLINE vec load_as(enp_element element, const void *values, int64_t at) {
 }
 
 INLINE vec clip(vec value, vec low, vec high) { return smaller(high, larger(low, value)); }
+
+INLINE vec magnitude(vec value) { return larger(value, negate(value)); }
+
+INLINE double largest_lane(vec value) {
+    double lanes[LANES], largest;
+    store(lanes, value);
+    largest = lanes[0];
+    UNROLLED for (int lane = 1; lane < LANES; lane++)
+        largest = lanes[lane] > largest ? lanes[lane] : largest;
+    return largest;
+}

@@ -98,7 +98,7 @@ static void drop_scores_without_curvature(fit *self) {
     if (!sets || sets->score_floor < 0) return;
     const double least = sets->score_floor, *weight = self->model.weight;
     for (int32_t i = 0; i < self->design->n; i++) {
-        if (fabs(weight[i]) > least) continue;
+        if ((fabs(weight[i]) > least) | (self->model.residual[i] == 0)) continue;
         self->model.residual[i] = 0;
         /* Such an event is a gross misfit, and without its score nothing would mend it. */
         if (cox_is_wild_event(((newton *)self->state)->family, i)) note_strain(self);

@@ -62,7 +62,9 @@ static void find_terms(void *argument) {
     evaluation *self = argument;
     family *cox = open_family(self);
     double *weight = NEW(&self->ctx, double, self->rows.stride);
-    cox->reweight(cox, self->eta, weight, self->score);
+    double *padded_eta = NEW(&self->ctx, double, self->rows.stride);
+    memcpy(padded_eta, self->eta, (size_t)self->rows.n * sizeof *padded_eta);
+    cox->reweight(cox, padded_eta, weight, self->score);
     if (needs_pools(self, cox)) {
         pools_loss(self->exact, self->eta);
         pools_derivatives(self->exact, self->score, self->weight);

@@ -1,5 +1,6 @@
 """Cross-validation, from its arguments to its result."""
 
+import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -87,12 +88,14 @@ def cross_validate_alphas(
 
 
 def fit_whole(shared: Shared, alphas: Sequence[float], work: Work) -> list[GlmnetFit]:
-    """The path on all the rows, for each alpha."""
+    """The path on all the rows, for each alpha. Its time decides whether the folds get threads."""
+    start = time.perf_counter()
     problem, design = shared[0].with_exclusions(None), shared[1]
     problems = [with_alpha(problem, alpha) for alpha in alphas]
     paths = work.uncounted().map(
         lambda each, share: fit_and_relax(each, design, share), problems, small=problem.is_small
     )
+    shared[0].path_seconds = time.perf_counter() - start
     return [finish_fit(each, *fitted) for each, fitted in zip(problems, paths, strict=True)]
 
 

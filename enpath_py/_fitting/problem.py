@@ -1,6 +1,6 @@
 """Checked data and options, from which any number of paths are fitted."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,6 +18,8 @@ from .likelihoods import read_family
 from .likelihoods.base import Likelihood, Response, Training
 from .options import Options, call_exclude, read_options, with_excluded
 
+_LEAST_THREADED_SECONDS = 2.5e-4
+
 
 @dataclass(slots=True)
 class Problem:
@@ -28,6 +30,7 @@ class Problem:
     options: Options
     given: Arguments
     given_y: Any
+    path_seconds: float | None = field(default=None, kw_only=True)  # of one on all the rows
 
     @classmethod
     def read(cls, x: Any, y: Any, given: Arguments) -> "Problem":
@@ -43,6 +46,8 @@ class Problem:
     @property
     def is_small(self) -> bool:
         """Whether a path takes about as long as the Python around it, so threads would not pay."""
+        if self.path_seconds is not None:
+            return self.path_seconds < _LEAST_THREADED_SECONDS
         entries = self.x.size * len(self.response.y)
         return bool(entries < (30_000 if self.likelihood.is_least_squares else 2_000))
 

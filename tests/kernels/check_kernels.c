@@ -39,7 +39,7 @@ static void check_columns(bool upwards) {
     block_sums sums;
     memcpy(out, b, sizeof b);
     memcpy(moved, b, sizeof b);
-    kernels->sweep(&(lazy_residual){a, w, out}, &move, &next, true, upwards ? N : 8, upwards ? 8 : N,
+    kernels->sweep(&(lazy_residual){a, w, out}, &move, &next, EVERYTHING, upwards ? N : 8, upwards ? 8 : N,
                    &sums);
     kernels->move(&move, moved, 8, N);
     kernels->products(&next, a, N, products);

@@ -75,8 +75,8 @@ class ClassLikelihood(Likelihood):
         assert isinstance(response, ClassResponse)
         assert response.labels is not None
         if response.codes is not None and training.left_out is not None:
-            kept = np.delete(response.codes, training.left_out)
-            sizes = np.bincount(kept, minlength=len(response.labels))
+            sizes = np.bincount(response.codes)
+            sizes -= np.bincount(response.codes[training.left_out], minlength=len(sizes))
             _require_two_rows(sizes, response.labels, "; spread each class over the folds")
         if response.weights is None:
             return
