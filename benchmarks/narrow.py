@@ -12,6 +12,7 @@ the peak during the call less what was held before, and for mapped it leaves out
 """
 
 import argparse
+import ctypes
 import multiprocessing
 import re
 import tempfile
@@ -80,6 +81,7 @@ def _cross_validate(
 
     if mapped := isinstance(x, np.memmap):
         threading.Thread(target=watch, daemon=True).start()
+    ctypes.CDLL(None).malloc_trim(0)  # or memory that loading freed would be used uncounted
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak, VmHWM
     before, start = _status_bytes("VmRSS"), time.perf_counter()
     cv = ep.cv_glmnet(x, y, foldid=foldid, **arguments)

@@ -105,6 +105,9 @@ enp_status enp_design_open(const enp_data *data, const enp_runtime *runtime, enp
 enp_status enp_design_without(enp_design *whole, const int32_t *rows, int32_t count,
                               const enp_runtime *runtime, enp_design **design);
 
+/* Frees what only its own fits need. From now on it serves only as a `whole`. */
+void enp_design_retire(enp_design *design);
+
 void enp_design_close(enp_design *design);
 
 /* ---- A path ------------------------------------------------------------------------------- */
@@ -193,6 +196,8 @@ typedef struct {
     bool roots_null_gradients; /* a grouped multinomial first screens by their sizes' square roots */
     bool may_round;       /* use rounded columns where they pay, and if they change no digits */
     bool keep_unfinished; /* return the point at which maxit ran out as well */
+    bool predicts_left_out; /* for sparse x, and not Cox: the path's "columns" are the rows left
+                             * out, and their "coefficients" are x times the true ones */
     int32_t sharing_fits; /* fits expected on this design, for the cost model */
 } enp_settings;
 

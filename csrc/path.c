@@ -1,6 +1,7 @@
 /* The path: the sequence of penalties, the rules that end it early, and its results.
  * See docs/algorithm.md, section 2. */
 #include "schedule/fit.h"
+#include "sparse/left_out.h"
 
 /* glmnet's default `big`, which stands for infinity. */
 static const double DEFAULT_BIG = 9.9e35;
@@ -20,6 +21,8 @@ typedef struct {
     int32_t count;
     arena large_points; /* freed as the result is written, so that a path is never held twice */
     double lambda; /* being solved */
+    left_out_rows *left_out; /* if the points keep predictions for these */
+    double *passing_values;  /* and then, the room for one point's coefficients */
     enp_path *result;
 } path;
 
@@ -27,15 +30,33 @@ static size_t point_bytes(int64_t channels, int32_t active_count) {
     return (size_t)(channels * (active_count + 1)) * sizeof(double);
 }
 
+static double *room_for_point(path *self, int32_t count) {
+    context *ctx = &self->fit.ctx;
+    const int64_t channels = self->fit.problem->channels;
+    arena *memory = point_bytes(channels, count) >= ARENA_OWN_BLOCK ? &self->large_points : &ctx->memory;
+    return UNCLEARED_IN(ctx, memory, double, channels * (count + 1));
+}
+
+static void turn_to_predictions(path *self, point *kept) {
+    const fit *fit = &self->fit;
+    const index_list active = {fit->coords.active, kept->active_count};
+    kept->active_count = fit->design->left_out.count;
+    kept->values = room_for_point(self, kept->active_count);
+    for (int64_t k = 0; k < fit->problem->channels; k++) {
+        const double *from = self->passing_values + k * (active.count + 1);
+        double *to = kept->values + k * (kept->active_count + 1);
+        to[0] = from[0];
+        left_out_predict(self->left_out, active, from + 1, to + 1);
+    }
+}
+
 /* Keeps the current coefficients, in the caller's units. */
 static void store_point(path *self) {
     fit *fit = &self->fit;
     const enp_design *design = fit->design;
     const int32_t count = fit->coords.active_count, channels = fit->problem->channels;
-    arena *memory =
-        point_bytes(channels, count) >= ARENA_OWN_BLOCK ? &self->large_points : &fit->ctx.memory;
     point new_point = {self->lambda * fit->lambda_unit, self->schedule->deviance_ratio(fit), count, 0,
-                       UNCLEARED_IN(&fit->ctx, memory, double, channels * ((int64_t)count + 1)), 0,
+                       self->left_out ? self->passing_values : room_for_point(self, count), 0,
                        fit->passes};
     for (int32_t k = 0; k < channels; k++)
         new_point.values[k * ((int64_t)count + 1)] = fit->origin[k] + fit->unit[k] * fit->intercept[k];
@@ -56,6 +77,7 @@ static void store_point(path *self) {
         new_point.first_channel_df += new_point.values[1 + at] != 0;
     }
     if (!isfinite(new_point.deviance_ratio + new_point.values[0])) fail(&fit->ctx, ENP_DIVERGED);
+    if (self->left_out) turn_to_predictions(self, &new_point);
     self->points[self->count++] = new_point;
     fit->ctx.points_done = self->count;
 }
@@ -142,6 +164,11 @@ static void begin_path(void *argument) {
     if (!self->schedule) fail(&self->fit.ctx, ENP_UNKNOWN_FAMILY);
     self->points = UNCLEARED(&self->fit.ctx, point, self->fit.settings->nlambda);
     fit_prepare(&self->fit);
+    if (self->fit.settings->predicts_left_out) {
+        const int64_t values = self->fit.problem->channels * (self->fit.eligible.count + (int64_t)1);
+        self->left_out = left_out_open(&self->fit.ctx, self->fit.design);
+        self->passing_values = UNCLEARED(&self->fit.ctx, double, values);
+    }
     follow_path(self);
 }
 
@@ -196,7 +223,8 @@ static void write_result(void *argument) {
     enp_path *result = self->result;
     const int64_t points = self->count, channels = fit->problem->channels;
     const int64_t used = self->points[points - 1].active_count;
-    int32_t *position = NEW(&fit->ctx, int32_t, fit->design->p);
+    const int32_t *kept = self->left_out ? fit->design->left_out.items : fit->coords.active;
+    int32_t *position = NEW(&fit->ctx, int32_t, self->left_out ? fit->design->n : fit->design->p);
     int32_t *order = UNCLEARED(&fit->ctx, int32_t, used);
 
     round_first_lambda(self);
@@ -212,7 +240,7 @@ static void write_result(void *argument) {
     result->df = (int64_t *)(result->coefficients + channels * points * used);
     result->columns = result->df + points;
 
-    for (int32_t at = 0; at < used; at++) position[fit->coords.active[at]] = 1 + at;
+    for (int32_t at = 0; at < used; at++) position[kept[at]] = 1 + at;
     for (int32_t j = 0, at = 0; at < used; j++) {
         if (!position[j]) continue;
         result->columns[at] = j;

@@ -120,6 +120,12 @@ enp_status enp_design_without(enp_design *whole, const int32_t *rows, int32_t co
     return open_design(&open, runtime, design);
 }
 
+void enp_design_retire(enp_design *design) {
+    if (!design->data.x.column_starts) return; /* a dense design's folds share its caches */
+    arena_release(&design->cache_memory);
+    design->cache_memory = (arena){.allocator = design->memory.allocator};
+}
+
 void enp_design_close(enp_design *design) {
     if (!design) return;
     arena_release(&design->cache_memory);

@@ -133,8 +133,8 @@ void sparse_copy(context *ctx, enp_design *self) {
             storage->columns[j].start + (self->scale[j] > 0 ? round_up(kept, SPARSE_STEP) : 0);
     }
     const int64_t entries = storage->columns[self->p].start;
-    storage->rows = UNCLEARED_IN(ctx, &self->memory, int32_t, entries);
-    storage->values = UNCLEARED_IN(ctx, &self->memory, double, entries);
+    storage->rows = UNCLEARED_IN(ctx, &self->cache_memory, int32_t, entries);
+    storage->values = UNCLEARED_IN(ctx, &self->cache_memory, double, entries);
     self->mean_size = NEW_IN(ctx, &self->memory, double, self->padded_p);
     for_columns(ctx, self, copy_columns);
 }

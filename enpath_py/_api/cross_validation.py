@@ -79,6 +79,7 @@ def cross_validate_alphas(
             work.progress.expect(len(folds.rows), "fold")
             shared = problem, problem.open_design(work)
             fits = fit_whole(shared, alphas, work)
+            shared[1].retire()
             settings = [
                 Setting.of(alpha, parts_of(fit).path)
                 for alpha, fit in zip(alphas, fits, strict=True)

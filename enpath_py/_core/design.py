@@ -105,6 +105,10 @@ class Design:
             arguments = self.handle, call.pointer(rows, np.int32), len(rows)
             return Design(self.x, rows, call, lib.enp_design_without, *arguments)
 
+    def retire(self) -> None:
+        """Frees what only its own fits need. After this, only `without` may be called."""
+        lib.enp_design_retire(self.handle)
+
     @property
     def row_count(self) -> int:
         return self.x.shape[0] - (0 if self.left_out is None else len(self.left_out))

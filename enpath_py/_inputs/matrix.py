@@ -118,6 +118,13 @@ def read_matrix(x: Any, name: str = "x") -> Matrix:
     return Matrix(values, names, index)
 
 
+def sparse_identity(size: int) -> Matrix:
+    from scipy.sparse import csc_array
+
+    places = np.arange(size + 1, dtype=np.int32)
+    return Matrix(csc_array((np.ones(size), places[:-1], places), (size, size)))
+
+
 def default_names(width: int) -> list[str]:
     return [f"V{number}" for number in range(1, width + 1)]
 

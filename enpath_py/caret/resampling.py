@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.design import Design, linear_predictors
-from .._core.interpolation import interpolate
+from .._core.design import Design
+from .._core.interpolation import Regridded
 from .._core.path import Path
 from .._fitting.cv.run import Shared, with_alpha
 from .._fitting.likelihoods.classes import ClassResponse
@@ -121,7 +121,7 @@ class Job:
             path = _path_down_to(with_alpha(problem, alpha), design, lambdas[0], start, work)
             start = start or _Start.of(path, alpha, problem)
             links.append(
-                linear_predictors(new, interpolate(path.lambda_, path.models, lambdas), work)
+                Regridded.at_penalties(path.lambda_, path.models, lambdas).links(new, work)
             )
             notes += path.notes
         return np.concatenate(links, axis=2), notes[0] if notes else None

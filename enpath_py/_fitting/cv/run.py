@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._core.design import Design, linear_predictors
+from ..._core.design import Design
 from ..._core.fit import EmptyModelError
-from ..._core.interpolation import interpolate
-from ..._core.path import Models, Path
+from ..._core.interpolation import Regridded
+from ..._core.path import Path
+from ..._inputs.matrix import sparse_identity
 from ..._support.threads import Result, Work
 from ..._support.types import Floats, Ints
 from ..._support.warnings import warn
@@ -97,10 +98,12 @@ class Assessment(NamedTuple):
     kept: Floats | None
 
 
-def assess(problem: Problem, design: Design, models: Models, plan: Plan, work: Work) -> Assessment:
+def assess(
+    problem: Problem, design: Design, models: Regridded, plan: Plan, work: Work
+) -> Assessment:
     rows, likelihood = design.left_out, problem.likelihood
     assert rows is not None
-    link_of = partial(linear_predictors, problem.x, models, work)
+    link_of = partial(models.links, problem.x, work)
     scored = scored_rows(problem.response, rows, link_of, plan.ungrouped)
     return Assessment(
         score_later(likelihood.measures()[plan.measure], scored),
@@ -115,7 +118,20 @@ def run_fold(
 ) -> FoldResult:
     """Fits a design that leaves some rows out, and scores it on them along the setting's grid."""
     problem = problem.with_exclusions(design.left_out)
-    return score_fold(problem, design, fit_and_relax(problem, design, work), setting, plan, work)
+    if not _keeps_only_predictions(problem, design):
+        fitted = fit_and_relax(problem, design, work)
+        return score_fold(problem, design, fitted, setting, plan, work)
+    path = problem.fit(design, work, predicts_left_out=True)
+    # Such a path has a coefficient for each row, so its x is the identity.
+    by_row = replace(problem, x=sparse_identity(problem.x.shape[0]))
+    return score_fold(by_row, design, (path, None), setting, plan, work)
+
+
+def _keeps_only_predictions(problem: Problem, design: Design) -> bool:
+    """Whether the coefficients could outweigh a sparse x, and nothing but the score needs them."""
+    rows, columns = problem.x.shape
+    needs_models = problem.given["relax"] or problem.likelihood.name == "cox"
+    return problem.x.is_sparse and not needs_models and 4 * (rows - design.row_count) < columns
 
 
 def score_fold(
@@ -131,11 +147,12 @@ def score_fold(
 
     def held_out(lambda_: Floats, grid: Floats) -> Iterator[Assessment]:
         for gamma in plan.gammas:
-            models = blend(path, refits, gamma)
+            blended = blend(path, refits, gamma)
             if plan.by_fraction:
-                models = models.take(np.minimum(np.arange(len(grid)), len(lambda_) - 1))
+                points = np.minimum(np.arange(len(grid)), len(lambda_) - 1)
+                models = Regridded.at_points(blended, points)
             else:
-                models = interpolate(lambda_, models, grid)
+                models = Regridded.at_penalties(lambda_, blended, grid)
             yield assess(problem, design, models, plan, work)
 
     scores, overflows, notes, kept = zip(*held_out(path.lambda_, setting.grid), strict=True)

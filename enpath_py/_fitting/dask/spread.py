@@ -7,7 +7,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from ..._core.fit import CoreProblem, fit_path
-from ..._core.path import Models, Path
+from ..._core.interpolation import Regridded
+from ..._core.path import Path
 from ..._core.sums import Position, SummedDesign, null_intercepts
 from ..._inputs.matrix import Matrix
 from ..._support.threads import Work
@@ -94,12 +95,14 @@ class SpreadProblem(Problem):
         return summed
 
 
-def assess(problem: Problem, part: Part, models: Models, plan: Plan, work: Work) -> Assessment:
+def assess(
+    problem: Problem, part: Part, scored_models: Regridded, plan: Plan, work: Work
+) -> Assessment:
     """The workers sum a loss. Any other measure needs the linear predictors here."""
     likelihood, response, rows = problem.likelihood, problem.response, part.left_out
     assert rows is not None
     assert part.fold != NO_FOLD
-    measure = likelihood.measures()[plan.measure]
+    measure, models = likelihood.measures()[plan.measure], scored_models.models()
     is_loss = measure.loss is not None
     summed = plan.measure if is_loss else None
     question = ForScores(
