@@ -92,7 +92,7 @@ static double last_gain(const path *self, int32_t window) {
     if (fabs(gain) < 1e-14) gain = 0;
     if (rule == ENP_GAIN_ABSOLUTE) return gain;
     if (rule == ENP_GAIN_OF_UNEXPLAINED) return gain / (1 - explained);
-    return explained == 0 ? INFINITY : gain / explained;
+    return fabs(explained) < 1e-14 ? INFINITY : gain / explained;
 }
 
 static bool should_stop(const path *self) {
