@@ -39,7 +39,12 @@ bool enp_kernels_available(enp_kernel_set set);
 typedef struct {
     void *(*allocate)(size_t bytes); /* both NULL for malloc and free */
     void (*release)(void *block);
+    /* NULL, or the head of a list, at first NULL, on which working memory waits for later calls
+     * on the same thread. It must outlive their designs. */
+    void **spares;
 } enp_allocator;
+
+void enp_release_spares(const enp_allocator *allocator);
 
 typedef struct {
     int32_t threads; /* results do not depend on this */

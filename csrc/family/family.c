@@ -14,7 +14,8 @@ double weighted_y_log_y(const observations *data, const double *y, bool compleme
     double total = 0;
     for (int32_t i = 0; i < data->n; i++) {
         double value = complement ? 1 - y[i] : y[i];
-        if (value > 0 && value != 1) total += data->weight[i] * value * log(value);
+        if (value * (value - 1) == 0) continue; /* one test, which labels of 0 and 1 always pass */
+        if (value > 0) total += data->weight[i] * value * log(value);
     }
     return total;
 }

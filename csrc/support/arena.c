@@ -17,10 +17,35 @@ void enp_release(const enp_allocator *allocator, void *block) {
     else free(block);
 }
 
+/* A block starts with this, in the slack that aligns it. */
+typedef struct {
+    void *next;
+    size_t bytes;
+} header;
+
+static header *take_spare(void **link, size_t bytes) {
+    for (header *each; link && (each = *link); link = &each->next) {
+        if (each->bytes < bytes || each->bytes / 2 > bytes) continue;
+        *link = each->next;
+        return each;
+    }
+    return NULL;
+}
+
+void enp_release_spares(const enp_allocator *allocator) {
+    for (header *each; (each = *allocator->spares);) {
+        *allocator->spares = each->next;
+        enp_release(allocator, each);
+    }
+}
+
 static char *add_block(arena *self, size_t bytes) {
-    void **block = allocate_block(&self->allocator, bytes + CACHE_LINE);
-    if (!block) return NULL;
-    *block = self->last_block;
+    header *block = take_spare(self->allocator.spares, bytes);
+    if (!block) {
+        if (!(block = allocate_block(&self->allocator, bytes + CACHE_LINE))) return NULL;
+        block->bytes = bytes;
+    }
+    block->next = self->last_block;
     self->last_block = block;
     return (char *)block + (CACHE_LINE - (uintptr_t)block % CACHE_LINE);
 }
@@ -43,9 +68,11 @@ void *arena_take(arena *self, size_t bytes) {
 }
 
 void arena_release_last(arena *self) {
-    void *block = self->last_block;
-    self->last_block = *(void **)block;
-    enp_release(&self->allocator, block);
+    header *block = self->last_block;
+    void **spares = self->allocator.spares;
+    self->last_block = block->next;
+    if (spares) block->next = *spares, *spares = block;
+    else enp_release(&self->allocator, block);
 }
 
 void arena_release(arena *self) {

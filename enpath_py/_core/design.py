@@ -1,5 +1,6 @@
 """The core's view of x: weighted and standardised, with caches that fits share."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,11 @@ def _columns_apart(stored: ColumnRuns, call: Call) -> Any:
     return call.hold(ffi.from_buffer("enp_column[]", columns))
 
 
+def _close(allocator: Any, handle: Any) -> None:
+    """Takes the allocator only to keep it alive until now."""
+    lib.enp_design_close(handle)
+
+
 class Design:
     """Make one with `Design.open`. It is freed with its last reference."""
 
@@ -55,7 +61,7 @@ class Design:
         try:
             status = opener(*arguments, call.runtime, opened)
         finally:  # a Ctrl-C that the core did not see is raised just as it returns
-            self.handle = ffi.gc(opened[0], lib.enp_design_close)
+            self.handle = ffi.gc(opened[0], partial(_close, call.work.allocator))
         call.check(status)
         if status == lib.ENP_OUT_OF_RANGE:
             x.require_finite()

@@ -56,7 +56,7 @@ class Work:
 
     __slots__ = (
         *("__weakref__", "_budget", "_outer", "_token", "_wanted"),
-        *("cancelled", "progress", "threads"),
+        *("allocator", "cancelled", "progress", "threads"),
     )
 
     def __init__(self, n_jobs: Any = None, progress: Any = None) -> None:
@@ -69,6 +69,7 @@ class Work:
         self.progress = Progress(None if progress is None else scalars.flag(progress, "progress"))
         self.threads = 1
         self.cancelled = False
+        self.allocator: Any = None  # the core's, if it is not the usual one
         self._outer: Work | None = None
 
     def __enter__(self) -> "Work":
