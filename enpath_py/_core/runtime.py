@@ -44,13 +44,15 @@ def pointer_to(array: Any, dtype: Any = np.float64) -> Any:
     return ffi.from_buffer(_ELEMENTS[array.dtype], array)
 
 
-def recycling_work() -> Work:
+class RecyclingWork(Work):
     """One thread, for many short calls. Each reuses the last one's memory, which the system's
     allocator would hand back and fault in again, as Dask's workers tell it to."""
-    work, spares = Work(), ffi.new("void **")
-    own = ffi.new("enp_allocator *", (allocator.allocate, allocator.release, spares))
-    work.allocator = ffi.gc(own, lambda own, _kept=spares: lib.enp_release_spares(own))
-    return work
+
+    def __init__(self) -> None:
+        super().__init__()
+        spares = ffi.new("void **")
+        own = ffi.new("enp_allocator *", (allocator.allocate, allocator.release, spares))
+        self.allocator = ffi.gc(own, lambda own, _kept=spares: lib.enp_release_spares(own))
 
 
 class Call:

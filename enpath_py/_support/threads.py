@@ -56,8 +56,9 @@ class Work:
 
     __slots__ = (
         *("__weakref__", "_budget", "_outer", "_token", "_wanted"),
-        *("allocator", "cancelled", "progress", "threads"),
+        *("cancelled", "progress", "threads"),
     )
+    allocator: Any = None  # the core's, if it is not the usual one
 
     def __init__(self, n_jobs: Any = None, progress: Any = None) -> None:
         if n_jobs is not None:
@@ -69,7 +70,6 @@ class Work:
         self.progress = Progress(None if progress is None else scalars.flag(progress, "progress"))
         self.threads = 1
         self.cancelled = False
-        self.allocator: Any = None  # the core's, if it is not the usual one
         self._outer: Work | None = None
 
     def __enter__(self) -> "Work":

@@ -11,7 +11,7 @@ import numpy as np
 from ..._core.design import Design, linear_predictors
 from ..._core.fit import CoreProblem
 from ..._core.path import Models
-from ..._core.runtime import recycling_work
+from ..._core.runtime import RecyclingWork
 from ..._core.sums import Position, Terms, TermsAdder, Units
 from ..._inputs.arrays import is_sparse, to_floats
 from ..._inputs.matrix import Matrix, read_matrix
@@ -150,7 +150,7 @@ def copy_of(link: Floats, rows: Ints) -> Floats:
 
 def answer_block(questions: Sequence[Any], x: Any, rows: Labelled) -> list[Any]:
     """`x` is an array or a CSR array. All the fits read a tile of it before the next is opened."""
-    work = recycling_work()
+    work = RecyclingWork()
     adders = {
         at: each.adder(work) for at, each in enumerate(questions) if isinstance(each, ForTerms)
     }
