@@ -142,7 +142,7 @@ def _limits(lower: Any, upper: Any, x: Matrix) -> tuple[Floats | None, Floats | 
                 f"{name} must be {'at most' if sign < 0 else 'at least'} 0, so that a coefficient "
                 f"can be 0, but is {limits[-1][wrong][0]:g} at position {wrong.argmax()}"
             )
-    return limits[0], limits[1]
+    return (limits[0], limits[1]) if np.isfinite(limits).any() else (None, None)
 
 
 def with_excluded(excluded: Bools | None, more: Any, x: Matrix) -> Bools:
