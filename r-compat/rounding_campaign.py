@@ -93,7 +93,7 @@ def distance(one, other):
         return np.inf
     pairs = [(one.lambda_, other.lambda_), (one.dev_ratio, other.dev_ratio)]
     pairs += zip(one.models[1:], other.models[1:], strict=True)
-    return max(np.abs(a - b).max() / (np.abs(b).max() or 1) for a, b in pairs)
+    return max(np.abs(a - b).max(initial=0) / (np.abs(b).max(initial=0) or 1) for a, b in pairs)
 
 
 def judge(seed):
