@@ -16,6 +16,7 @@ import numpy as np
 
 import enpath_py as ep
 from enpath_py._core import runtime
+from enpath_py._core.fit import EmptyModelError
 from enpath_py.fit import parts_of
 
 TOLERANCE = 1e-9
@@ -81,11 +82,15 @@ def fitted(x, y, call, may_round):
     runtime.may_round, start = may_round, time.process_time()
     try:
         return parts_of(ep.glmnet(x, y, **call, n_jobs=1)).path, time.process_time() - start
+    except EmptyModelError:
+        return None, time.process_time() - start
     finally:
         runtime.may_round = True
 
 
 def distance(one, other):
+    if one is None or other is None:
+        return 0 if one is other else np.inf
     if (one.npasses, one.models.coefficients.shape) != (
         other.npasses,
         other.models.coefficients.shape,
@@ -100,7 +105,7 @@ def judge(seed):
     """The kind of problem, how it was fitted, its distance from float64, and the ratio of times."""
     kind, x, y, call = problem(seed)
     (ours, seconds), (exact, exact_seconds) = (fitted(x, y, call, each) for each in (True, False))
-    apart, outcome = distance(ours, exact), ours.precision
+    apart, outcome = distance(ours, exact), "refitted" if ours is None else ours.precision
     if apart > TOLERANCE:
         order = np.random.default_rng(seed).permutation(len(x))
         shuffled = call | ({"weights": call["weights"][order]} if "weights" in call else {})
