@@ -119,7 +119,7 @@ def main() -> None:
     for name, case in CASES.items():
         if not any(fnmatchcase(name, pattern) for pattern in options.cases):
             continue
-        x, y, _ = build(case.workload.scaled(options.scale))
+        x, y, _ = build(case.workload.scaled(options.scale, options.scale))
         theirs, wanted = time_caret(case, x, y, options.seconds)
         ours, got = time_ours(case, x, y, options.seconds, options.n_jobs)
         equal = got.shape == wanted.shape and np.allclose(got, wanted, 1e-7, 1e-10, equal_nan=True)

@@ -101,7 +101,7 @@ def main() -> None:
         chosen = any(fnmatchcase(name, pattern) for pattern in options.workloads)
         if not chosen or workload.family != "gaussian" or workload.density < 1:
             continue
-        x, y, _ = build(workload.scaled(options.scale))
+        x, y, _ = build(workload.scaled(options.scale, options.scale))
         largest = np.abs((y - y.mean()) @ x).max() / len(y)
         for share in options.shares:
             cells = compare(x, y, share * largest, workload.alpha, options.seconds)
