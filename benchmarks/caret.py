@@ -18,7 +18,6 @@ import pandas as pd
 
 import enpath_py as ep
 
-from .exchange import write_bundle
 from .solvers import best_time, print_row
 from .workloads import Workload, build
 
@@ -74,7 +73,8 @@ writeBin(c(min(times), t(as.matrix(results))), paste0(a[1], "-out.bin"))
 def time_caret(case: Case, x: Any, y: Any, seconds: float) -> tuple[float, Any]:
     with tempfile.TemporaryDirectory() as folder:
         stem, script = Path(folder, "data"), Path(folder, "time.R")
-        write_bundle(stem, {}, {"x": x, "y": y})
+        for name, values in {"x": x, "y": y}.items():
+            np.asarray(values, float).ravel("F").tofile(f"{stem}-{name}.bin")
         script.write_text(IN_R)
         flags = case.scaled, case.roc, case.workload.family != "gaussian"
         arguments = stem, *x.shape, case.method, case.tune_length, *flags, seconds
