@@ -279,6 +279,20 @@ def test_a_killed_worker_changes_nothing_and_ctrl_c_leaves_nothing(tmp_path, mon
             ep.cv_glmnet(lazy(x), lazy(y), executor=client, **options)
         assert caught.traceback  # still held, as a notebook would hold it
         assert not keys_left()
+
+        submit = client._graph_to_futures
+
+        def submit_and_interrupt(*arguments, **keywords):
+            futures = submit(*arguments, **keywords)
+            assert futures
+            raise KeyboardInterrupt
+
+        at_round_three(
+            lambda: monkeypatch.setattr(client, "_graph_to_futures", submit_and_interrupt)
+        )
+        with pytest.raises(KeyboardInterrupt) as caught:
+            ep.cv_glmnet(lazy(x), lazy(y), executor=client, **options)
+        assert not keys_left()
     assert kill.flag.exists()
     assert shaken.to_frame().equals(calm.to_frame())
     assert_same_cv(calm, ep.cv_glmnet(x, y, **options))

@@ -89,8 +89,15 @@ class HeldData:
         return pool(*self._compute(*reduce_tree(pool, tasks)))
 
     def _compute(self, *tasks: Any) -> Any:
-        with large_graphs_allowed():
-            return dask.compute(*tasks, scheduler=self._client)
+        try:
+            with large_graphs_allowed():
+                return dask.compute(*tasks, scheduler=self._client)
+        except KeyboardInterrupt:
+            if self._client is not None:  # Dask, if stopped as it submits, would keep the tasks
+                from distributed import Future
+
+                self._client.cancel([Future(each.key, self._client) for each in tasks])
+            raise
 
     def _persist(self, parts: list[Any]) -> list[Any]:
         if self._client is None:
