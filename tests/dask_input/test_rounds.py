@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 import time
 from collections import Counter
@@ -249,6 +250,7 @@ def test_a_killed_worker_changes_nothing_and_ctrl_c_leaves_nothing(tmp_path, mon
     x, y, options = case("binomial")
     options |= {"foldid": FOLDID, "nlambda": 4}
     answer, kill = holding.HeldData.answer, workers.KillOnce(tmp_path)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
 
     def at_round_three(action):
         def disturbed(self, asked):
